@@ -14,12 +14,22 @@ find_program(LOUPE_CCACHE ccache)
 if(LOUPE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     # With a base folder and one locale, checkouts in different places share their cached objects.
     set(CMAKE_CXX_COMPILER_LAUNCHER
-        ${CMAKE_COMMAND} -E env LC_ALL=C LANG=C CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${LOUPE_CCACHE})
+        ${CMAKE_COMMAND} -E env LC_ALL=C LANG=C CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+        CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${LOUPE_CCACHE})
+    if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+        add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>)
+    endif()
     if(LOUPE_WERROR AND UNIX)
         set(CMAKE_COMPILE_WARNING_AS_ERROR OFF)
         list(PREPEND CMAKE_CXX_COMPILER_LAUNCHER ${PROJECT_SOURCE_DIR}/tools/fail-on-warning)
     endif()
 endif()
+
+# Parsing these is half of the time that most sources take. The lint preset goes without, and so finds missing includes.
+set(LOUPE_STANDARD_HEADERS
+    <algorithm> <array> <atomic> <bit> <chrono> <cmath> <complex> <condition_variable> <cstring> <deque> <filesystem>
+    <functional> <future> <list> <map> <memory> <mutex> <numeric> <optional> <set> <span> <stop_token> <string>
+    <thread> <unordered_map> <variant> <vector> <fmt/core.h>)
 
 if(MSVC)
     add_compile_options(/W4 /utf-8)

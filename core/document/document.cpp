@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/document/names.h"
+#include "core/io/file_transaction.h"
 #include "core/io/io_error.h"
-#include "core/io/replacement.h"
 
 namespace loupe {
 namespace {
@@ -52,16 +52,19 @@ void OpenTensor::fill(const ViewMap& view, const Scalar& value) const {
     draft->fill(view, value);
 }
 
-std::shared_ptr<Document> Document::open(const std::filesystem::path& path, std::shared_ptr<ChunkCache> cache) {
-    const std::shared_ptr<const File> file = File::open(path);
-    return reporting_about(file->name(), [&] {
-        const Format& format = format_of(*file);
-        return std::shared_ptr<Document>(new Document(format, {file, format.open(file, cache)}, cache));
+std::shared_ptr<Document> Document::open(const std::filesystem::path& path, OpenOptions options) {
+    const InputPtr input = Input::open(path, std::move(options));
+    return reporting_about(input->name(), [&] {
+        const Format& format = format_of(*input);
+        return std::shared_ptr<Document>(new Document(format, {input, format.open(input)}));
     });
 }
 
-Document::Document(const Format& format, Base base, std::shared_ptr<ChunkCache> cache)
-    : format_(&format), cache_(std::move(cache)), base_(std::move(base)) {}
+Document::Document(const Format& format, Base base) : format_(&format), base_(std::move(base)) {}
+
+InputPtr Document::input() const {
+    return base().input;
+}
 
 Document::Base Document::base() const {
     const std::lock_guard lock(mutex_);
@@ -74,15 +77,17 @@ std::map<std::string, Document::Storage> Document::storages() const {
 }
 
 std::filesystem::path Document::path() const {
-    return base().file->path();
+    return input()->path();
 }
 
 std::string Document::name() const {
-    return base().file->name();
+    return input()->name();
 }
 
 std::int64_t Document::size_bytes() const {
-    return base().file->size_bytes();
+    std::int64_t total_bytes = 0;
+    for (const auto& file : input()->files()) total_bytes += file->size_bytes();
+    return total_bytes;
 }
 
 std::shared_ptr<const Container> Document::container() const {
@@ -101,7 +106,7 @@ std::int64_t Document::unsaved_edit_count() const {
 }
 
 bool Document::is_outdated() const {
-    return base().file->has_changed();
+    return std::ranges::any_of(input()->files(), &File::has_changed);
 }
 
 std::vector<Entry> Document::tensors(const std::stop_token& stop) const {
@@ -136,12 +141,14 @@ OpenTensor Document::open_tensor(const std::string& tensor_name) {
             const Base opened_in = base();
             const StoredTensor stored = opened_in.container->open(tensor_name);
             ViewMap map(stored.storage->shape(), stored.layout, stored.storage->dtype());
-            const Storage fresh{tensor_name, std::make_shared<Draft>(stored.storage), opened_in.file};
+            const Storage fresh{tensor_name, std::make_shared<Draft>(stored.storage), opened_in.input->file()};
             const std::lock_guard lock(mutex_);
             // A save finished meanwhile, and a new draft must start on the saved file.
             if (base_.container != opened_in.container) continue;
             const Storage& storage = storages_.try_emplace(stored.storage_id, fresh).first->second;
-            return {tensor_name, storage.draft, std::move(map), stored.storage_text, stored.read_only_reason};
+            return {tensor_name,          storage.draft,           std::move(map),
+                    stored.storage_text,  stored.read_only_reason, stored.warning,
+                    stored.dtype_guesses, stored.cell_facts};
         }
     });
 }
@@ -149,38 +156,41 @@ OpenTensor Document::open_tensor(const std::string& tensor_name) {
 void Document::save_as(const std::filesystem::path& target, Progress& progress) {
     const std::lock_guard one_save_at_a_time(save_mutex_);
     const Base old = base();
-    const std::string target_name = target == old.file->path() ? old.file->name() : path_text(target);
+    const std::shared_ptr<const File> old_file = old.input->file();
+    if (!old_file) throw Error(ErrorKind::NotImplemented, name() + ": a folder cannot be saved");
+    const std::string target_name = target == old_file->path() ? old_file->name() : path_text(target);
     reporting_about(target_name, [&] {
         std::map<std::string, std::shared_ptr<const Snapshot>> snapshots;
-        std::vector<StorageChange> changes;
+        Changes changes;
         std::vector<std::shared_ptr<const File>> earlier_files;
         for (const auto& [id, storage] : storages()) {
             const auto snapshot = snapshots[id] = storage.draft->snapshot();
             if (snapshot->unsaved_count() == 0) continue;
             if (snapshot->reads_original()) earlier_files.push_back(storage.original_file);
-            changes.push_back({storage.tensor_name, snapshot,
-                               [snapshot](const Region& region) { return snapshot->touches(region); }});
+            changes.values.push_back({storage.tensor_name, snapshot,
+                                      [snapshot](const Region& region) { return snapshot->touches(region); }});
         }
 
         const auto check_files = [&] {
-            check_no_conflict(*old.file, target);
+            check_no_conflict(*old_file, target);
             for (const auto& file : earlier_files) {
                 check_not_written(*file,
                                   "the values from before the last save are lost; redo, or open the saved file again");
             }
         };
         check_files();
-        Replacement replacement(target, target_name);
+        FileTransaction transaction(target, target_name, progress);
+        Replacement& replacement = transaction.replacement();
         // Syncing takes about as long as copying.
-        progress.expect(old.file->size_bytes());
-        replacement.clone(*old.file, progress);
-        if (!changes.empty()) old.container->patch(replacement.temporary_path(), changes, progress);
+        progress.expect(old_file->size_bytes());
+        if (!changes.values.empty()) old.container->save(changes, transaction, progress);
+        if (!transaction.is_started()) transaction.amend(*old_file);
         replacement.sync();
-        progress.advance(old.file->size_bytes());
+        progress.advance(old_file->size_bytes());
         check_files();
 
-        const std::shared_ptr<const File> file = replacement.commit();
-        adopt({file, format_->open(file, cache_)}, snapshots);
+        const InputPtr saved = Input::of(replacement.commit(), old.input->options());
+        adopt({saved, format_->open(saved)}, snapshots);
     });
 }
 

@@ -22,6 +22,10 @@ struct OpenTensor {
     ViewMap map;
     std::string storage_text;
     std::string read_only_reason;
+    /// As in StoredTensor.
+    std::string warning;
+    std::vector<DType> dtype_guesses;
+    std::function<std::vector<Attribute>(std::int64_t position)> cell_facts;
 
     /// The present values of a view derived from `map`. Later edits do not show in it.
     SourcePtr source(const ViewMap& view) const;
@@ -34,7 +38,10 @@ struct OpenTensor {
 class Document {
 public:
     /// Reads only the file's header.
-    static std::shared_ptr<Document> open(const std::filesystem::path& path, std::shared_ptr<ChunkCache> cache);
+    static std::shared_ptr<Document> open(const std::filesystem::path& path, OpenOptions options);
+    static std::shared_ptr<Document> open(const std::filesystem::path& path, std::shared_ptr<ChunkCache> cache) {
+        return open(path, OpenOptions{std::move(cache)});
+    }
 
     // These never wait for I/O, so the window's thread may call them.
     /// Absolute.
@@ -43,6 +50,7 @@ public:
     std::string name() const;
     const Format& format() const { return *format_; }
     std::int64_t size_bytes() const;
+    InputPtr input() const;
     std::shared_ptr<const Container> container() const;
     bool is_modified() const;
     std::int64_t unsaved_edit_count() const;
@@ -75,7 +83,7 @@ public:
 private:
     /// The file that the document stands on; a save swaps it.
     struct Base {
-        std::shared_ptr<const File> file;
+        InputPtr input;
         std::shared_ptr<const Container> container;
     };
     struct Storage {
@@ -85,13 +93,12 @@ private:
         std::shared_ptr<const File> original_file;
     };
 
-    Document(const Format& format, Base base, std::shared_ptr<ChunkCache> cache);
+    Document(const Format& format, Base base);
     Base base() const;
     std::map<std::string, Storage> storages() const;
     void adopt(Base saved, const std::map<std::string, std::shared_ptr<const Snapshot>>& snapshots);
 
     const Format* format_;
-    std::shared_ptr<ChunkCache> cache_;
     std::mutex save_mutex_;
     mutable std::mutex mutex_;
     Base base_;

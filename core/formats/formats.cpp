@@ -6,27 +6,28 @@
 #include "core/formats/hdf5/hdf5.h"
 #include "core/formats/npy/npy.h"
 #include "core/formats/safetensors/safetensors.h"
-#include "core/io/file.h"
 
 namespace loupe {
 
 std::span<const Format> formats() {
-    // The first that recognises a file opens it.
-    static constexpr std::array all{
-        Format{"NumPy array", "npy", is_npy, open_npy, npy_in_python},
-        Format{"safetensors", "safetensors", is_safetensors, open_safetensors, safetensors_in_python},
-        Format{"HDF5", "h5 hdf5 hdf he5 nxs nc mat", is_hdf5, open_hdf5, hdf5_in_python},
+    // The first that recognises a file opens it, so those with a signature come before those without.
+    static const std::array all{
+        npy_format(),
+        hdf5_format(),
+        safetensors_format(),
     };
     return all;
 }
 
-const Format& format_of(const File& file) {
+const Format& format_of(const Input& input) {
     for (const Format& format : formats()) {
-        if (format.recognises(file)) return format;
+        if ((input.file() || format.opens_folders) && format.recognises(input)) return format;
     }
+    if (!input.file())
+        throw Error(ErrorKind::BadFile, input.name() + ": this folder is neither a Zarr store nor a model");
     std::string known;
     for (const Format& format : formats()) known += (known.empty() ? "" : ", ") + std::string(format.name);
-    throw Error(ErrorKind::BadFile, file.name() + ": " + describe_foreign_file(file, known));
+    throw Error(ErrorKind::BadFile, input.name() + ": " + describe_foreign_file(*input.file(), known));
 }
 
 }  // namespace loupe

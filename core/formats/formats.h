@@ -5,11 +5,11 @@
 #include <string_view>
 
 #include "core/formats/container.h"
+#include "core/formats/input.h"
 
 namespace loupe {
 
-class ChunkCache;
-class File;
+struct Exporter;
 struct PythonLoader;
 struct PythonRequest;
 
@@ -18,15 +18,18 @@ struct Format {
     std::string_view name;
     /// For file dialogs, with spaces between: "h5 hdf5". Content alone decides the format.
     std::string_view extensions;
-    bool (*recognises)(const File& file);
-    std::unique_ptr<Container> (*open)(std::shared_ptr<const File> file, std::shared_ptr<ChunkCache> cache);
+    /// It reads little. Only a format that `opens_folders` is asked about a folder.
+    bool (*recognises)(const Input& input) = nullptr;
+    std::unique_ptr<Container> (*open)(InputPtr input) = nullptr;
     /// How the format's own Python library loads a part of a tensor; null if there is none.
     PythonLoader (*python_loader)(const PythonRequest& request) = nullptr;
+    const Exporter* exporter = nullptr;
+    bool opens_folders = false;
 };
 
 std::span<const Format> formats();
 
-/// The format of this content. Throws BadFile with what the file seems to be instead.
-const Format& format_of(const File& file);
+/// The format of this content. Throws BadFile with what it seems to be instead.
+const Format& format_of(const Input& input);
 
 }  // namespace loupe

@@ -38,12 +38,6 @@ void File::read(std::int64_t offset_bytes, std::span<std::byte> bytes) const {
     }
 }
 
-std::string File::read_start(std::int64_t limit_bytes) const {
-    std::string start(static_cast<std::size_t>(std::min(limit_bytes, size_bytes())), '\0');
-    read(0, std::as_writable_bytes(std::span(start)));
-    return start;
-}
-
 bool File::try_read_mapped(platform::Extent extent, const std::function<void(const std::byte*)>& use) const {
     check_holds(extent, size_bytes());
     std::call_once(mapped_once_, [this] { mapping_ = platform::Mapping::create(handle_, size_bytes()); });

@@ -9,13 +9,13 @@
 #include <span>
 #include <string>
 
-#include "core/io/platform.h"
+#include "core/io/bytes.h"
 
 namespace loupe {
 
 /// A file open for reading, without a lock. It stays the same file when its path is replaced.
 /// Safe from several threads. Errors start with `name()`.
-class File {
+class File final : public Bytes {
 public:
     /// Throws for anything but a regular file.
     static std::shared_ptr<const File> open(const std::filesystem::path& path);
@@ -25,20 +25,13 @@ public:
     /// Absolute.
     const std::filesystem::path& path() const { return path_; }
     /// The path as it was given, in UTF-8, for messages.
-    const std::string& name() const { return name_; }
+    const std::string& name() const override { return name_; }
     /// When it was opened.
-    std::int64_t size_bytes() const { return opened_.size_bytes; }
+    std::int64_t size_bytes() const override { return opened_.size_bytes; }
     const platform::Handle& handle() const { return handle_; }
 
-    /// Fills `bytes`, or throws BadFile if the file ends first.
-    void read(std::int64_t offset_bytes, std::span<std::byte> bytes) const;
-    /// Up to `limit_bytes` from the start of the file.
-    std::string read_start(std::int64_t limit_bytes) const;
-
-    /// Calls `use` with the address of an extent in memory, where only the pages that it touches are read. It may
-    /// share the address with other threads until it returns. Throws BadFile, even after calling `use`, if the file
-    /// does not hold those bytes. Returns false, without calling `use`, if the file cannot be mapped.
-    bool try_read_mapped(platform::Extent extent, const std::function<void(const std::byte*)>& use) const;
+    void read(std::int64_t offset_bytes, std::span<std::byte> bytes) const override;
+    bool try_read_mapped(platform::Extent extent, const std::function<void(const std::byte*)>& use) const override;
 
     /// Whether this file was written to since it was opened.
     bool was_written() const;

@@ -4,9 +4,6 @@
 
 #include "core/document/names.h"
 #include "core/formats/formats.h"
-#include "core/formats/hdf5/dimensions.h"
-#include "core/formats/hdf5/hdf5.h"
-#include "core/io/file.h"
 #include "core/library/described_source.h"
 #include "core/source/chunk_cache.h"
 #include "core/view/view_source.h"
@@ -14,20 +11,19 @@
 namespace loupe {
 
 struct TensorFile::State {
-    std::shared_ptr<const File> file;
+    InputPtr input;
     const Format* format;
     std::unique_ptr<const Container> container;
 };
 
 TensorFile TensorFile::open(const std::filesystem::path& path, std::int64_t cache_bytes) {
     if (cache_bytes < 0) throw_invalid("a cache cannot have a negative size");
-    const std::shared_ptr<const File> file = File::open(path);
+    const InputPtr input = Input::open(path, {std::make_shared<ChunkCache>(cache_bytes)});
     try {
-        const Format& format = format_of(*file);
-        return TensorFile(std::make_shared<State>(
-            State{file, &format, format.open(file, std::make_shared<ChunkCache>(cache_bytes))}));
+        const Format& format = format_of(*input);
+        return TensorFile(std::make_shared<State>(State{input, &format, format.open(input)}));
     } catch (const Error& error) {
-        throw error.about(file->name());
+        throw error.about(input->name());
     }
 }
 
@@ -51,7 +47,7 @@ SourcePtr TensorFile::tensor(const std::string& name) const {
         return found.values.empty() ? std::nullopt : std::optional(std::move(found));
     };
     return described(make_view(stored.storage, ViewMap(stored.storage->shape(), stored.layout)),
-                     {.origin = [origin = Origin{state_->file->path(), name, format()}] { return origin; },
+                     {.origin = [origin = Origin{state_->input->path(), name, format()}] { return origin; },
                       .attributes = some_attributes,
                       .axes = [file = *this, name, shape = stored.layout.shape()] { return file.axes_of(name, shape); },
                       .storage = [info = StorageInfo{stored.storage_text, stored.storage_id}] { return info; }});
@@ -60,7 +56,7 @@ SourcePtr TensorFile::tensor(const std::string& name) const {
 SourcePtr TensorFile::tensor() const {
     const std::vector<Entry> all = all_tensors(*state_->container, {});
     if (all.size() == 1) return tensor(all.front().name);
-    throw_invalid(state_->file->name() +
+    throw_invalid(state_->input->name() +
                   (all.empty() ? ": the file holds no tensor" : ": name one of " + some_names(all)));
 }
 
@@ -71,18 +67,11 @@ Attributes TensorFile::attributes(const std::string& name) const {
 }
 
 std::optional<Axes> TensorFile::axes_of(const std::string& name, const Shape& shape) const {
-    if (state_->format->open != open_hdf5) return std::nullopt;
     Axes found;
-    for (const hdf5::Dimension& dimension : hdf5::read_dimensions(state_->file, name)) {
+    for (AxisInfo& axis : state_->container->axes(name)) {
         const Shape own_shape{shape[static_cast<int>(found.axes.size())]};
-        SourcePtr& coordinates = found.axes.emplace_back(Axes::Axis{dimension.name}).coordinates;
-        try {
-            if (!dimension.scale_path.empty()) coordinates = tensor(dimension.scale_path);
-        } catch (const Error& error) {
-            // A scale of a dtype that cannot be read still names its axis.
-            if (error.kind() != ErrorKind::NotImplemented) throw;
-        }
-        if (coordinates && coordinates->shape() != own_shape) coordinates = nullptr;
+        if (axis.coordinates && axis.coordinates->shape() != own_shape) axis.coordinates = nullptr;
+        found.axes.push_back({std::move(axis.name), std::move(axis.coordinates)});
     }
     const auto is_blank = [](const Axes::Axis& axis) { return axis.name.empty() && !axis.coordinates; };
     return std::ranges::all_of(found.axes, is_blank) ? std::nullopt : std::optional(std::move(found));

@@ -59,6 +59,17 @@ public:
         cpu_backend().copy(shape, item_bytes_, input, {place.data, strided(view_).strides_bytes});
     }
 
+    /// For a dtype with handles. `chunk` is empty if it was never written.
+    void copy_handles(std::int64_t piece, const std::optional<ConstTensorView>& chunk, const Scalar& fill_value) const {
+        Region from = pieces_.region();
+        Region to = from;
+        pieces_.for_each_span(piece, [&](int axis, const ChunkPieces::Span& span) {
+            from[axis] = {span.start_in_chunk, span.count, from[axis].step};
+            to[axis] = {span.start_in_region, span.count, 1};
+        });
+        chunk ? chunk->slice(from).copy_to(view_.slice(to)) : view_.slice(to).fill(fill_value);
+    }
+
     /// How many pieces are worth a thread.
     std::int64_t grain() const { return divide_up(copy_grain_bytes, view_.byte_size() / pieces_.size()); }
 
@@ -158,7 +169,11 @@ private:
     ChunkCache::Key key(std::int64_t chunk) const { return {source_.owner_, chunk}; }
 
     void deliver(std::int64_t piece, const Chunk& chunk) const {
-        if (chunk.data) {
+        if (source_.dtype().has_handles()) {
+            std::optional<ConstTensorView> values;
+            if (chunk.data) values.emplace(chunk.data.get(), source_.grid_.block_shape(), source_.dtype());
+            to_.copy_handles(piece, values, source_.fill_value_);
+        } else if (chunk.data) {
             to_.copy(piece, chunk.data.get(), source_.chunk_strides_);
         } else {
             to_.fill(piece, source_.fill_value_.bytes());
@@ -279,6 +294,11 @@ Chunk ChunkedSource::load(std::int64_t chunk) const {
 }
 
 Chunk ChunkedSource::decode(std::int64_t chunk) const {
+    if (dtype().has_handles()) {
+        const auto owner = std::make_shared<Tensor>(Tensor::zeros(grid_.block_shape(), dtype()));
+        const std::int64_t payload_bytes = store_->decode_handles(chunk, owner->view());
+        return {{owner, owner->view().data()}, chunk_bytes_ + payload_bytes};
+    }
     std::shared_ptr<std::byte> values = cpu_backend().allocate(chunk_bytes_);
     store_->decode(chunk, {values.get(), static_cast<std::size_t>(chunk_bytes_)});
     return {std::move(values), chunk_bytes_};

@@ -32,6 +32,12 @@ public:
     /// Gives a written chunk in its full shape, row-major and in the machine's byte order.
     /// What sticks out over the tensor's edge may be left as it is.
     virtual void decode(std::int64_t chunk, std::span<std::byte> values) const = 0;
+
+    /// Takes the place of `decode` for a dtype with handles. `values` is a Tensor's, and starts as zeros: write it with
+    /// `copy_to` or `fill`, which bring along what the handles point to. Returns about how many bytes that is.
+    virtual std::int64_t decode_handles(std::int64_t /*chunk*/, const TensorView& /*values*/) const {
+        throw Error(ErrorKind::Internal, "these chunks hold no values of variable length");
+    }
 };
 
 /// A tensor in chunks. A read decodes, in parallel, only the chunks that hold one of its elements and are not cached.

@@ -82,7 +82,7 @@ void put_in_file_order(Layout& from, Layout& to) {
 
 }  // namespace
 
-FileSource::FileSource(std::shared_ptr<const File> file, FilePlacement placement, const Shape& shape, DType dtype)
+FileSource::FileSource(BytesPtr file, FilePlacement placement, const Shape& shape, DType dtype)
     : file_(std::move(file)), placement_(placement), layout_(Layout::row_major(shape)), dtype_(dtype) {
     if (shape.num_elements() == 0) return;
     if (placement.offset_bytes < 0 ||

@@ -3,7 +3,7 @@
 #include <bit>
 #include <memory>
 
-#include "core/io/file.h"
+#include "core/io/bytes.h"
 #include "core/source/extensions.h"
 #include "core/source/parts.h"
 #include "core/tensor/source.h"
@@ -20,7 +20,7 @@ struct FilePlacement {
 class FileSource final : public Source, public StridedAccess, public scan::Lender {
 public:
     /// Throws BadFile if the file ends before the elements do.
-    FileSource(std::shared_ptr<const File> file, FilePlacement placement, const Shape& shape, DType dtype);
+    FileSource(BytesPtr file, FilePlacement placement, const Shape& shape, DType dtype);
 
     const Shape& shape() const override { return layout_.shape(); }
     DType dtype() const override { return dtype_; }
@@ -43,7 +43,7 @@ private:
     std::int64_t offset_bytes_of(std::int64_t position) const;
     void to_native_order(const TensorView& values) const;
 
-    std::shared_ptr<const File> file_;
+    BytesPtr file_;
     FilePlacement placement_;
     Layout layout_;
     DType dtype_;

@@ -128,8 +128,12 @@ std::string_view trimmed(std::string_view text) {
 
 std::string excerpt(std::string_view text) {
     constexpr std::size_t most_characters = 60;
-    const std::u32string start = decode_utf8(text.substr(0, 4 * (most_characters + 1)));
-    return quoted_characters(start.size() > most_characters ? start.substr(0, most_characters) + U"…" : start);
+    std::u32string start = decode_utf8(text.substr(0, 4 * (most_characters + 1)));
+    if (start.size() > most_characters) {
+        start.resize(most_characters + 1);
+        start.back() = U'…';
+    }
+    return quoted_characters(start);
 }
 
 std::vector<std::string_view> split_items(std::string_view text, char separator) {

@@ -4,12 +4,14 @@
 
 #include "core/formats/hdf5/chunk_store.h"
 #include "core/formats/hdf5/dataset.h"
+#include "core/formats/hdf5/dimensions.h"
 #include "core/formats/hdf5/errors.h"
 #include "core/formats/hdf5/library/escapes.h"
 #include "core/formats/hdf5/library/superblock.h"
 #include "core/formats/hdf5/listing.h"
 #include "core/formats/hdf5/patch.h"
 #include "core/formats/python_loader.h"
+#include "core/io/transaction.h"
 #include "core/source/file_source.h"
 #include "core/tensor/literal.h"
 
@@ -49,10 +51,23 @@ public:
         return about_tensor(*file_, name, [&] { return session_->attributes(name); });
     }
 
-    void patch(const std::filesystem::path& clone, std::span<const StorageChange> changes,
-               Progress& progress) const override {
-        Patcher patcher(session_, clone, progress);
-        for (const StorageChange& change : changes) {
+    std::vector<AxisInfo> axes(const std::string& path) const override {
+        std::vector<AxisInfo> found;
+        for (const Dimension& dimension : read_dimensions(file_, path)) {
+            SourcePtr& coordinates = found.emplace_back(AxisInfo{dimension.name}).coordinates;
+            try {
+                if (!dimension.scale_path.empty()) coordinates = open(dimension.scale_path).storage;
+            } catch (const Error& error) {
+                // A scale of a dtype that cannot be read still names its axis.
+                if (error.kind() != ErrorKind::NotImplemented) throw;
+            }
+        }
+        return found;
+    }
+
+    void save(const Changes& changes, Transaction& transaction, Progress& progress) const override {
+        Patcher patcher(session_, dynamic_cast<const DirectWriter&>(transaction.amend(*file_)).path(), progress);
+        for (const StorageChange& change : changes.values) {
             const std::string name = normal_name(change.tensor_name);
             const DatasetInfo info = readable_dataset(name).dataset;
             about_tensor(*file_, name, [&] {
@@ -91,13 +106,15 @@ private:
 }  // namespace loupe::hdf5
 
 namespace loupe {
+namespace {
 
-bool is_hdf5(const File& file) {
+bool is_hdf5(const Input& input) {
+    const File& file = *input.file();
     return hdf5::find_superblock(file).has_value();
 }
 
-std::unique_ptr<Container> open_hdf5(std::shared_ptr<const File> file, std::shared_ptr<ChunkCache> cache) {
-    return std::make_unique<hdf5::Hdf5Container>(std::move(file), std::move(cache));
+std::unique_ptr<Container> open_hdf5(InputPtr input) {
+    return std::make_unique<hdf5::Hdf5Container>(input->file(), input->cache());
 }
 
 PythonLoader hdf5_in_python(const PythonRequest& request) {
@@ -125,6 +142,12 @@ PythonLoader hdf5_in_python(const PythonRequest& request) {
         fmt::format("    x = np.empty({}, {})\n    dataset.read(h5py.h5s.create_simple((x.size,)), space, x, stored)\n",
                     request.result_shape().to_string(), quoted_utf8(request.dtype.name()));
     return {{"import h5py"}, lines};
+}
+
+}  // namespace
+
+Format hdf5_format() {
+    return {"HDF5", "h5 hdf5 hdf he5 nxs nc mat", is_hdf5, open_hdf5, hdf5_in_python};
 }
 
 }  // namespace loupe

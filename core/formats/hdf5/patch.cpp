@@ -60,7 +60,7 @@ void Patcher::apply(const std::string& name, const DatasetInfo& info, const Stor
     }
     if (info.storage == Storage::Contiguous) {
         const FilePlacement placement{info.offset_bytes, info.type.byte_order};
-        return patch_row_major(FileWriter(clone_), placement, values, change.touches, progress_);
+        return patch_row_major(DirectWriter(clone_), placement, values, change.touches, progress_);
     }
 
     const BlockGrid grid = grid_of(info);

@@ -4,6 +4,7 @@
 
 #include "core/formats/npy/npy_header.h"
 #include "core/formats/python_loader.h"
+#include "core/io/transaction.h"
 #include "core/source/file_patch.h"
 #include "core/source/file_source.h"
 #include "core/tensor/literal.h"
@@ -47,10 +48,9 @@ public:
         return result;
     }
 
-    void patch(const std::filesystem::path& clone, std::span<const StorageChange> changes,
-               Progress& progress) const override {
-        const FileWriter writer(clone);
-        for (const StorageChange& change : changes) {
+    void save(const Changes& changes, Transaction& transaction, Progress& progress) const override {
+        const FileWriter& writer = transaction.amend(*file_);
+        for (const StorageChange& change : changes.values) {
             patch_row_major(writer, placement(), *change.values, change.touches, progress);
         }
     }
@@ -76,20 +76,25 @@ private:
     SourcePtr storage_;
 };
 
-}  // namespace
-
-bool is_npy(const File& file) {
+bool is_npy(const Input& input) {
+    const File& file = *input.file();
     // A file that ends inside the magic is a truncated .npy file too.
     const std::string start = file.read_start(std::ssize(NpyHeader::magic));
     return !start.empty() && NpyHeader::magic.starts_with(start);
 }
 
-std::unique_ptr<Container> open_npy(std::shared_ptr<const File> file, std::shared_ptr<ChunkCache> /*cache*/) {
-    return std::make_unique<NpyContainer>(std::move(file));
+std::unique_ptr<Container> open_npy(InputPtr input) {
+    return std::make_unique<NpyContainer>(input->file());
 }
 
 PythonLoader npy_in_python(const PythonRequest& request) {
     return {.lines = fmt::format("x = np.load({}, mmap_mode='r'){}\n", quoted_utf8(request.path), request.index())};
+}
+
+}  // namespace
+
+Format npy_format() {
+    return {"NumPy array", "npy", is_npy, open_npy, npy_in_python};
 }
 
 }  // namespace loupe

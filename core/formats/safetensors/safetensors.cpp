@@ -7,6 +7,7 @@
 
 #include "core/formats/python_loader.h"
 #include "core/formats/safetensors/safetensors_header.h"
+#include "core/io/transaction.h"
 #include "core/source/file_patch.h"
 #include "core/source/file_source.h"
 #include "core/tensor/literal.h"
@@ -67,10 +68,9 @@ public:
         return result;
     }
 
-    void patch(const std::filesystem::path& clone, std::span<const StorageChange> changes,
-               Progress& progress) const override {
-        const FileWriter writer(clone);
-        for (const StorageChange& change : changes) {
+    void save(const Changes& changes, Transaction& transaction, Progress& progress) const override {
+        const FileWriter& writer = transaction.amend(*file_);
+        for (const StorageChange& change : changes.values) {
             patch_row_major(writer, placement_of(find(change.tensor_name)), *change.values, change.touches, progress);
         }
     }
@@ -120,17 +120,16 @@ private:
     mutable std::unordered_map<const Item*, const Item*> overlaps_;
 };
 
-}  // namespace
-
-bool is_safetensors(const File& file) {
+bool is_safetensors(const Input& input) {
+    const File& file = *input.file();
     if (!SafetensorsHeader::text_bytes_of(file)) return false;
     const std::string start = file.read_start(4096);
     const std::size_t first = start.find_first_not_of(" \t\r\n", SafetensorsHeader::length_field_bytes);
     return first != std::string::npos && start[first] == '{';
 }
 
-std::unique_ptr<Container> open_safetensors(std::shared_ptr<const File> file, std::shared_ptr<ChunkCache> /*cache*/) {
-    return std::make_unique<SafetensorsContainer>(std::move(file));
+std::unique_ptr<Container> open_safetensors(InputPtr input) {
+    return std::make_unique<SafetensorsContainer>(input->file());
 }
 
 PythonLoader safetensors_in_python(const PythonRequest& request) {
@@ -151,6 +150,12 @@ PythonLoader safetensors_in_python(const PythonRequest& request) {
         loader.lines = opened("np", fmt::format("file.get_slice({}){}", name, request.index_then_steps()));
     }
     return loader;
+}
+
+}  // namespace
+
+Format safetensors_format() {
+    return {"safetensors", "safetensors", is_safetensors, open_safetensors, safetensors_in_python};
 }
 
 }  // namespace loupe

@@ -9,6 +9,7 @@
 #include "core/formats/text.h"
 #include "core/io/file.h"
 #include "core/source/chunk_cache.h"
+#include "tests/support/containers.h"
 #include "tests/support/failure.h"
 #include "tests/support/source_conformance.h"
 #include "tests/support/test_files.h"
@@ -20,8 +21,7 @@ namespace {
 
 std::unique_ptr<Container> open_bytes(std::string_view bytes) {
     const ScratchFolder folder;
-    const auto file = File::open(folder.write("a.bin", bytes));
-    return format_of(*file).open(file, std::make_shared<ChunkCache>());
+    return open_container(folder.write("a.bin", bytes));
 }
 
 std::vector<Entry> entries_of(const Container& container) {

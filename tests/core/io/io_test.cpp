@@ -154,14 +154,15 @@ private slots:
 
     void names_a_full_disk() {
         if (!fs::exists("/dev/full")) QSKIP("this system has no device that is always full");
-        QVERIFY(fails_with(ErrorKind::Io, "the disk is full", [] { FileWriter("/dev/full").write(0, as_bytes("x")); }));
+        QVERIFY(
+            fails_with(ErrorKind::Io, "the disk is full", [] { DirectWriter("/dev/full").write(0, as_bytes("x")); }));
     }
 
     void a_clone_keeps_bytes_and_holes() {
         constexpr std::int64_t hole_bytes = 16 << 20;
         const ScratchFolder folder;
         folder.write("a", bytes_of(noise_tensor({9 << 20}, DType::UInt8).view()));
-        FileWriter(folder / "a").write(2 * hole_bytes, as_bytes("island"));
+        DirectWriter(folder / "a").write(2 * hole_bytes, as_bytes("island"));
         fs::resize_file(folder / "a", 3 * hole_bytes);
 
         Progress progress;

@@ -92,7 +92,7 @@ private slots:
         const ScratchFolder folder;
         std::filesystem::resize_file(folder.write("a", ""), shape.num_elements());
         std::vector<int> expected(30000);
-        const FileWriter writer(folder / "a");
+        const DirectWriter writer(folder / "a");
         for (const int row : {0, 14999, 15000, 29999}) {
             expected[row] = 7;
             writer.write(row * 2048 + 9, std::array{std::byte{7}});
@@ -106,7 +106,7 @@ private slots:
         const ScratchFolder folder;
         std::filesystem::resize_file(folder.write("a", ""), shape.num_elements());
         Tensor expected = Tensor::zeros({5000, 1024}, DType::UInt8);
-        const FileWriter writer(folder / "a");
+        const DirectWriter writer(folder / "a");
         for (const std::int64_t row : {0, 2499, 2500, 4999}) {
             expected.view().slice({row, row % 1000}).fill(7);
             writer.write(row * 65536 + 3 + row % 1000, std::array{std::byte{7}});
@@ -184,7 +184,7 @@ private slots:
         const Region last = Region::element({599, 999});
         Progress progress;
         patch_row_major(
-            FileWriter(folder.write("a", "head" + zeros + "tail")), {4, foreign_order}, MemorySource(values.to({})),
+            DirectWriter(folder.write("a", "head" + zeros + "tail")), {4, foreign_order}, MemorySource(values.to({})),
             [&](const Region& region) { return positions_in_common(region, last).has_value(); }, progress);
         const std::string saved = folder.read("a");
         QVERIFY(saved.starts_with("head" + zeros.substr(0, 2000000)));

@@ -6,6 +6,7 @@
 #include <QTest>
 
 #include "core/document/document.h"
+#include "core/io/file_transaction.h"
 #include "core/source/chunk_cache.h"
 #include "core/source/extensions.h"
 #include "tests/core/formats/hdf5/samples.h"
@@ -46,10 +47,10 @@ StorageChange fill(const Container& container, const std::string& name, const Re
 
 void save(const Sample& sample, const Container& container, const std::vector<StorageChange>& changes) {
     Progress progress;
-    std::filesystem::copy_file(sample.path(), sample.path("clone"), std::filesystem::copy_options::overwrite_existing);
-    container.patch(sample.path("clone"), changes, progress);
+    FileTransaction transaction(sample.path(), "sample", progress);
+    container.save({changes}, transaction, progress);
     QCOMPARE(progress.fraction(), 1.0);
-    std::filesystem::rename(sample.path("clone"), sample.path());
+    transaction.replacement().commit();
 }
 
 std::vector<std::pair<std::string, Options>> writable_kinds() {
@@ -218,7 +219,8 @@ private slots:
         };
         std::filesystem::copy_file(sample.path(), sample.path("clone"));
         QVERIFY(fails_with(ErrorKind::Cancelled, "", [&] {
-            container->patch(sample.path("clone"), {&change, 1}, progress);
+            FileTransaction transaction(sample.path("clone"), "clone", progress);
+            container->save({{change}}, transaction, progress);
         }));
         QVERIFY(progress.fraction() < 0.5);
     }

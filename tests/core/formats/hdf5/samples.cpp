@@ -153,7 +153,8 @@ Tensor Sample::reference(const std::string& name, DType dtype) const {
 
 std::unique_ptr<Container> Sample::open() const {
     const auto file = File::open(path());
-    return format_of(*file).open(file, std::make_shared<ChunkCache>());
+    const InputPtr input = Input::of(file, {std::make_shared<ChunkCache>()});
+    return format_of(*input).open(input);
 }
 
 std::string Sample::bytes() const {
