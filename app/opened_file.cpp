@@ -1,0 +1,102 @@
+#include "app/opened_file.h"
+
+#include <fmt/core.h>
+
+#include "app/terminal.h"
+#include "core/document/names.h"
+#include "core/document/residency.h"
+
+namespace loupe::app {
+namespace {
+
+/// Those with this name, or in the group of this name. It may start with a slash.
+std::vector<Entry> entries_under(std::vector<Entry> entries, const std::string& given) {
+    const std::string name = given.substr(given.starts_with('/') ? 1 : 0);
+    const std::string prefix = name.empty() || name.ends_with('/') ? name : name + "/";
+    std::erase_if(entries, [&](const Entry& entry) {
+        return entry.name != given && entry.name != name && !entry.name.starts_with(prefix);
+    });
+    return entries;
+}
+
+OpenOptions with_cache(const Options& options) {
+    OpenOptions opening = options.opening;
+    opening.cache = std::make_shared<ChunkCache>(options.resources.memory_bytes);
+    return opening;
+}
+
+}  // namespace
+
+OpenedFile::OpenedFile(const Options& options, const Address& address)
+    : options_(options),
+      tensor_name_(address.tensor_name ? address.tensor_name : options.tensor_name),
+      document_(Document::open(address.path, with_cache(options))) {}
+
+OpenTensor OpenedFile::open_tensor() const {
+    OpenTensor tensor = on_chosen_device(find_tensor());
+    tell_about(tensor.name, tensor.warning);
+    return tensor;
+}
+
+// `auto` stays on the CPU. It reads each value from the file once anyway, and rearranges it in less time than the way
+// to a GPU and back would take, let alone starting CUDA.
+OpenTensor OpenedFile::on_chosen_device(OpenTensor tensor) const {
+    if (const Resources& resources = options_.resources; resources.device.kind == DeviceChoice::Kind::Cuda) {
+        stream_through(resources.gpus.open_chosen(resources.device.index), *tensor.draft);
+    }
+    return tensor;
+}
+
+std::vector<Entry> OpenedFile::named_entries() const {
+    if (!tensor_name_) return document_->tensors();
+    std::vector<Entry> entries = entries_under(document_->tensors(), *tensor_name_);
+    if (entries.empty()) throw_with_suggestions({ErrorKind::NotFound, "there is no tensor '" + *tensor_name_ + "'"});
+    return entries;
+}
+
+std::optional<std::string> OpenedFile::named_tensor() const {
+    if (!tensor_name_) return std::nullopt;
+    try {
+        return document_->open_tensor(*tensor_name_).name;
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotFound) throw;
+        if (entries_under(document_->tensors(), *tensor_name_).empty()) throw_with_suggestions(error);
+        return std::nullopt;
+    }
+}
+
+void OpenedFile::tell_about(const std::string& tensor_name, const std::string& remark) const {
+    if (remark.empty()) return;
+    tell(fmt::format("{}: {}{}{}", document_->name(), tensor_name, tensor_name.empty() ? "" : ": ", remark));
+}
+
+void OpenedFile::throw_with_suggestions(const Error& error) const {
+    const std::vector<Entry> all = document_->tensors();
+    const std::vector<Entry> near = entries_named_like(all, tensor_name_.value());
+    const std::vector<Entry> inside = entries_under(all, tensor_name_.value());
+    std::string message = error.what();
+    if (inside.size() == 1 && !inside.front().error.empty()) {
+        message += "; '" + inside.front().name + "' cannot be read: " + inside.front().error;
+    } else if (!inside.empty()) {
+        message += "; it holds " + some_names(inside);
+    } else if (!near.empty()) {
+        message += "; did you mean " + some_names(near) + "?";
+    } else if (all.size() == 1) {
+        message += "; leave out the name";
+    } else if (!all.empty()) {
+        message += "; the file holds " + some_names(all);
+    }
+    throw Error(error.kind(), message);
+}
+
+OpenTensor OpenedFile::find_tensor() const {
+    if (!tensor_name_) return document_->open_tensor(document_->only_tensor_name());
+    try {
+        return document_->open_tensor(*tensor_name_);
+    } catch (const Error& error) {
+        if (error.kind() == ErrorKind::NotFound) throw_with_suggestions(error);
+        throw;
+    }
+}
+
+}  // namespace loupe::app

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "app/commands.h"
+#include "core/document/address.h"
+#include "core/document/document.h"
+
+namespace loupe::app {
+
+/// The file that a subcommand works on, and the tensor or group that the user named in it.
+class OpenedFile {
+public:
+    /// `options` outlives it.
+    OpenedFile(const Options& options, const Address& address);
+
+    const Options& options() const { return options_; }
+    Document& document() const { return *document_; }
+    const std::optional<std::string>& tensor_name() const { return tensor_name_; }
+
+    /// The named tensor, or else the file's only one. It tells of the tensor's warning.
+    OpenTensor open_tensor() const;
+    /// Any tensor, on the device that the user chose.
+    OpenTensor on_chosen_device(OpenTensor tensor) const;
+
+    /// The named tensor, or those in the named group, or all. Throws NotFound, with suggestions, if there are none.
+    std::vector<Entry> named_entries() const;
+    /// The tensor's name, if the user gave one and not that of a group. It lists the file only if it must.
+    std::optional<std::string> named_tensor() const;
+
+    /// Tells of a tensor on the standard error, unless there is nothing to tell.
+    void tell_about(const std::string& tensor_name, const std::string& remark) const;
+
+    /// Runs `action`, whose errors point into `text`.
+    template <class Action>
+    std::invoke_result_t<Action> in_typed_text(const std::string& text, Action action) const {
+        try {
+            return action();
+        } catch (const Error& error) {
+            throw TypedTextError(error.about(document_->name()), text);
+        }
+    }
+
+private:
+    [[noreturn]] void throw_with_suggestions(const Error& error) const;
+    OpenTensor find_tensor() const;
+
+    const Options& options_;
+    std::optional<std::string> tensor_name_;
+    std::shared_ptr<Document> document_;
+};
+
+}  // namespace loupe::app

@@ -1,0 +1,3 @@
+target_sources(loupe_core PRIVATE
+    raw_layout.cpp
+)
