@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "core/io/file.h"
 #include "core/source/blocks.h"
 #include "core/source/file_patch.h"
 #include "core/source/memory_source.h"
