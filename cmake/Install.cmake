@@ -56,7 +56,7 @@ configure_package_config_file(${CMAKE_CURRENT_LIST_DIR}/TensorloupeConfig.cmake.
     INSTALL_DESTINATION ${package_folder})
 write_basic_package_version_file(TensorloupeConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/TensorloupeConfig.cmake ${PROJECT_BINARY_DIR}/TensorloupeConfigVersion.cmake
-    DESTINATION ${package_folder} COMPONENT library)
+    ${CMAKE_CURRENT_LIST_DIR}/TensorloupeCodecs.cmake DESTINATION ${package_folder} COMPONENT library)
 
 # The first finds the second beside itself.
 install(TARGETS tensorloupe RUNTIME COMPONENT programs)

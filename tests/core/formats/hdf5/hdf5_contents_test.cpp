@@ -103,7 +103,7 @@ private slots:
             create_dataset(file, "ragged", Id(H5Tvlen_create(H5T_NATIVE_INT)), {2});
             const Id null(H5Dcreate2(file, "float32", H5T_NATIVE_FLOAT, Id(H5Screate(H5S_NULL)), H5P_DEFAULT,
                                      H5P_DEFAULT, H5P_DEFAULT));
-            add_values(file, "zstd", chunked({2, 2}, {32015}));
+            add_values(file, "zfp", chunked({2, 2}, {32013}));
             add_values(file, "w");
         });
         const auto container = sample.open();
@@ -113,7 +113,7 @@ private slots:
             QVERIFY(holds(entries.at(name).error, "cannot be shown yet"));
             QVERIFY(fails_with(ErrorKind::NotImplemented, "cannot be shown yet", [&] { container->open(name); }));
         }
-        QVERIFY(holds(entries.at("zstd").error, "Zstd (filter 32015)"));
+        QVERIFY(holds(entries.at("zfp").error, "ZFP (filter 32013)"));
         QVERIFY(entries.at("w").error.empty());
     }
 

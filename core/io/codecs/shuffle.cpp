@@ -1,4 +1,4 @@
-#include "core/formats/hdf5/shuffle.h"
+#include "core/io/codecs/shuffle.h"
 
 #include <algorithm>
 #include <array>
@@ -8,12 +8,12 @@
 
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "core/formats/hdf5/shuffle.cpp"
+#define HWY_TARGET_INCLUDE "core/io/codecs/shuffle.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace loupe::hdf5::HWY_NAMESPACE {
+namespace loupe::codecs::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -110,11 +110,11 @@ void planes_to_items(std::size_t item_bytes, std::size_t count, const std::uint8
     }
 }
 
-}  // namespace loupe::hdf5::HWY_NAMESPACE
+}  // namespace loupe::codecs::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace loupe::hdf5 {
+namespace loupe::codecs {
 namespace {
 
 template <class Kernel>
@@ -137,5 +137,5 @@ void unshuffle(std::size_t item_bytes, std::span<const std::byte> from, std::spa
     rearrange(kernel, item_bytes, from, to);
 }
 
-}  // namespace loupe::hdf5
+}  // namespace loupe::codecs
 #endif
