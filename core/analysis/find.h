@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "core/analysis/condition.h"
 #include "core/jobs/progress.h"
 #include "core/tensor/source.h"
+#include "core/view/condition.h"
 
 // Both searches use all threads and bounded memory, and read in the order of the storage. They test unwritten chunks
 // and fills without visiting them, and announce the number of elements to `progress`. They throw Cancelled,

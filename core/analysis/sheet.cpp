@@ -14,7 +14,8 @@ Sheet::Sheet(std::shared_ptr<const Snapshot> snapshot, ViewMap matrix)
 }
 
 SourcePtr Sheet::placed(SourcePtr mask) const {
-    return mask && map_.derivation() == nullptr ? make_view(std::move(mask), map_.placement()) : nullptr;
+    const std::optional<ViewMap> elements = mask ? map_.stored_elements() : std::nullopt;
+    return elements ? make_view(std::move(mask), *elements) : nullptr;
 }
 
 }  // namespace loupe

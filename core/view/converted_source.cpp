@@ -6,6 +6,8 @@
 #include "core/compute/parallel.h"
 #include "core/source/blocks.h"
 #include "core/source/parts.h"
+#include "core/tensor/fields.h"
+#include "core/view/view_parts.h"
 #include "core/view/view_source.h"
 
 namespace loupe {
@@ -17,6 +19,8 @@ using LongComplex = std::complex<long double>;
 
 constexpr std::int64_t usual_block_elements = std::int64_t{1} << 16;
 constexpr std::int64_t most_block_elements = std::int64_t{1} << 20;
+/// Larger elements, such as long records, come in blocks of fewer.
+constexpr std::int64_t usual_item_bytes = 32;
 
 TensorView retyped(const TensorView& view, DType dtype) {
     return {view.data(), view.layout(), dtype, view.device()};
@@ -37,12 +41,13 @@ TensorView split(const TensorView& view, DType part) {
 /// start, and its values are a row-major copy in host memory.
 void for_each_block(const SourcePtr& input, const Region& region, const std::stop_token& stop,
                     const std::function<void(const Region&, Tensor)>& visit) {
-    if (region.num_elements() <= usual_block_elements)
+    const std::int64_t item_bytes = input->dtype().item_bytes();
+    if (region.num_elements() <= usual_block_elements / std::max<std::int64_t>(item_bytes / usual_item_bytes, 1))
         return visit(Region::all(region.shape()), input->read(region, stop));
     const SourcePtr wanted = make_view(input, ViewMap(input->shape()).slice(region));
     const std::int64_t elements =
         std::clamp(wanted->chunk_shape().num_elements(), usual_block_elements, most_block_elements);
-    const BlockGrid grid = BlockGrid::aligned_to_chunks(*wanted, elements * input->dtype().item_bytes());
+    const BlockGrid grid = BlockGrid::aligned_to_chunks(*wanted, elements * std::min(item_bytes, usual_item_bytes));
     parallel_for(grid.count(), 1, [&](std::int64_t next, std::int64_t end) {
         for (; next < end; ++next) visit(grid[next], input->read(region.part(grid[next]), stop));
     });
@@ -99,6 +104,7 @@ Tensor convert(const TensorView& values, const Conversion& conversion) {
             if (result == values.dtype()) return Tensor::zeros(values.shape(), result);
             return split(values, result).select(1, 1).make_contiguous();
         case Kind::Magnitude: return magnitudes(values, result);
+        case Kind::Field: return copy_field(values, conversion.field);
         case Kind::Phase: break;
     }
     const auto phase = [](auto value) { return std::arg(value); };
@@ -196,7 +202,93 @@ private:
     Shape shape_;
 };
 
+class SubarrayFieldSource final : public Source, public scan::Divisible {
+public:
+    SubarrayFieldSource(SourcePtr input, std::string name)
+        : input_(std::move(input)),
+          name_(std::move(name)),
+          field_(input_->dtype().field(name_).dtype),
+          shape_(joined(Region::all(input_->shape()), Region::all(field_.subarray_shape())).shape()) {}
+
+    const Shape& shape() const override { return shape_; }
+    DType dtype() const override { return field_.element(); }
+
+    Shape chunk_shape() const override {
+        Dims dims = input_->chunk_shape().dims();
+        for (const std::int64_t size : field_.subarray_shape()) dims.push_back(std::max<std::int64_t>(size, 1));
+        return dims;
+    }
+
+    bool divide(const Region& region, const Layout& places, const scan::PartVisitor& visit,
+                const std::stop_token& stop) const override {
+        const Region records = leading(region);
+        const Region cells = trailing(region);
+        const Shape counts = records.shape();
+        const auto visit_records = [&](const scan::Part& part) {
+            // The records were numbered in row-major order, so a part's places tell where it lies among them.
+            Region positions = Region::element(counts.unravel(part.places.offset()));
+            for (int axis = 0; axis < counts.ndim(); ++axis) {
+                positions[axis].count = part.region[axis].count;
+                if (positions[axis].count > 1) positions[axis].step = part.region[axis].step / records[axis].step;
+            }
+            const Layout own = places.slice(joined(positions, Region::all(cells.shape())));
+            if (!part.constant || cells.num_elements() > part.places.num_elements())
+                return visit(scan::Part::stored(*this, joined(part.region, cells), own));
+            return visit_constant(part, cells, own, visit);
+        };
+        return scan::for_each_own_part(*input_, records, Layout::row_major(counts), visit_records, stop);
+    }
+
+private:
+    static Region joined(const Region& outer, const Region& inner) {
+        std::vector<Range> ranges(outer.begin(), outer.end());
+        ranges.insert(ranges.end(), inner.begin(), inner.end());
+        return Region(std::move(ranges));
+    }
+
+    Region leading(const Region& region) const {
+        return Region(std::vector<Range>(region.begin(), region.begin() + input_->ndim()));
+    }
+
+    Region trailing(const Region& region) const {
+        return Region(std::vector<Range>(region.begin() + input_->ndim(), region.end()));
+    }
+
+    /// Equal records make one constant part for each of the cells.
+    bool visit_constant(const scan::Part& records, const Region& cells, const Layout& places,
+                        const scan::PartVisitor& visit) const {
+        const Scalar items = records.constant->field(name_);
+        const Layout numbers = Layout::row_major(field_.subarray_shape()).slice(cells);
+        for (std::int64_t cell = 0; cell < numbers.num_elements(); ++cell) {
+            const Dims index = numbers.shape().unravel(cell);
+            const Region positions = joined(Region::all(records.places.shape()), Region::element(index));
+            if (!visit({places.slice(positions), items.item(numbers.position_of(index)), records.is_unwritten}))
+                return false;
+        }
+        return true;
+    }
+
+    void do_read(const Region& region, const TensorView& destination, const std::stop_token& stop) const override {
+        const Region cells = trailing(region);
+        for_each_block(input_, leading(region), stop, [&](const Region& block, Tensor records) {
+            copy_field(records.view(), name_)
+                .view()
+                .slice(joined(Region::all(records.shape()), cells))
+                .copy_to(destination.slice(joined(block, Region::all(cells.shape()))));
+        });
+    }
+
+    SourcePtr input_;
+    std::string name_;
+    DType field_;
+    Shape shape_;
+};
+
 }  // namespace
+
+SourcePtr make_subarray_field(SourcePtr input, std::string name) {
+    return std::make_shared<SubarrayFieldSource>(std::move(input), std::move(name));
+}
 
 SourcePtr make_converted(SourcePtr input, std::vector<Conversion> conversions) {
     if (conversions.empty()) return input;

@@ -25,24 +25,30 @@ constexpr std::array<Alias, 9> aliases{{
 }};
 constexpr std::array<Alias, 4> kind_codes{{{"i", "int"}, {"u", "uint"}, {"f", "float"}, {"c", "complex"}}};
 
-/// Long doubles are left out, since they differ between machines.
-std::optional<DType> number_named(std::string_view name) {
-    const auto found = std::ranges::find(DType::numeric(), name, &DType::name);
-    if (found == DType::numeric().end() || found->component() == DType::LongDouble) return std::nullopt;
-    return *found;
+std::optional<DType> exactly_named(std::string_view name) {
+    try {
+        const DType dtype = DType::parse(name);
+        // A subarray is the type of a field, never that of a view's elements.
+        return dtype.kind() == DType::Kind::SubArray ? std::nullopt : std::optional(dtype);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
 }
 
 std::optional<DType> dtype_named(std::string_view name) {
     constexpr char own_order = std::endian::native == std::endian::little ? '<' : '>';
     if (name.starts_with(own_order) || name.starts_with('=') || name.starts_with('|')) name.remove_prefix(1);
     const auto* alias = std::ranges::find(aliases, name, &Alias::first);
-    if (alias != aliases.end()) return number_named(alias->second);
+    if (alias != aliases.end()) return exactly_named(alias->second);
+
+    if (name.starts_with("M8") || name.starts_with("m8"))
+        return exactly_named(fmt::format("{}{}", name[0] == 'M' ? "datetime64" : "timedelta64", name.substr(2)));
 
     const auto* kind = std::ranges::find(kind_codes, name.substr(0, 1), &Alias::first);
     std::uint8_t bytes = 0;
     const char* end = name.data() + name.size();
-    if (kind == kind_codes.end() || std::from_chars(name.data() + 1, end, bytes).ptr != end) return number_named(name);
-    return number_named(fmt::format("{}{}", kind->second, 8 * bytes));
+    if (kind == kind_codes.end() || std::from_chars(name.data() + 1, end, bytes).ptr != end) return exactly_named(name);
+    return exactly_named(fmt::format("{}{}", kind->second, 8 * bytes));
 }
 
 }  // namespace
@@ -50,6 +56,14 @@ std::optional<DType> dtype_named(std::string_view name) {
 DType parse_dtype(Scanner& scanner) {
     const std::size_t start = scanner.offset();
     std::optional<std::string> name = scanner.take_string();
+    if (!name && (scanner.sees("[") || scanner.sees("{"))) {
+        const std::string_view fields = scanner.take_bracketed();
+        try {
+            return DType::parse(fields);
+        } catch (const Error& error) {
+            Scanner::fail(error.what(), scanner.span_from(start));
+        }
+    }
     if (!name) {
         const bool is_torch = scanner.take_name("torch");
         if (is_torch || scanner.take_name("np") || scanner.take_name("numpy") || scanner.take_name("ml_dtypes"))

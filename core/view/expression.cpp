@@ -7,6 +7,8 @@
 #include <numeric>
 #include <utility>
 
+#include "core/tensor/literal.h"
+
 namespace loupe {
 namespace {
 
@@ -32,6 +34,8 @@ bool takes_an_axis(const IndexItem& item) {
 }
 
 ViewMap apply_index(const ViewMap& view, const std::vector<IndexItem>& items) {
+    if (items.size() == 1 && is<Field>(items[0]))
+        return located(items[0].span, [&] { return view.field(std::get<Field>(items[0].value).name); });
     const Shape& shape = view.shape();
     const auto named = static_cast<int>(std::ranges::count_if(items, takes_an_axis));
     Region region = Region::all(shape);
@@ -57,11 +61,8 @@ ViewMap apply_index(const ViewMap& view, const std::vector<IndexItem>& items) {
                 keep_axes_until(axis + shape.ndim() - named);
             } else if (is<NewAxis>(item)) {
                 dims.push_back(1);
-            } else if (view.dtype().value_or(DType::Bool).kind() == DType::Kind::Record) {
-                throw Error(ErrorKind::NotImplemented,
-                            "a view cannot pick a field: read the records, and use copy_field");
             } else {
-                throw_invalid("this tensor has no fields: only records do");
+                throw_invalid("a field's name stands alone in its brackets, as in x['name'][0]");
             }
         });
     }
@@ -108,11 +109,7 @@ ViewMap apply_reduction(const ViewMap& view, const ViewStep& step) {
 std::string text_of(const IndexItem& item) {
     if (const auto* index = std::get_if<std::int64_t>(&item.value)) return std::to_string(*index);
     if (const auto* slice = std::get_if<Slice>(&item.value)) return to_string(*slice);
-    if (const auto* field = std::get_if<Field>(&item.value)) {
-        std::string text = "'";
-        for (const char c : field->name) text += c == '\'' || c == '\\' ? std::string{'\\', c} : std::string{c};
-        return text + "'";
-    }
+    if (const auto* field = std::get_if<Field>(&item.value)) return quoted_utf8(field->name);
     return is<Ellipsis>(item) ? "..." : "None";
 }
 
@@ -137,6 +134,10 @@ std::size_t columns_of(std::string_view text) {
 }
 
 }  // namespace
+
+bool ViewStep::changes_values() const {
+    return kind >= Kind::View || std::ranges::any_of(items, is<Field>);
+}
 
 bool ViewStep::only_narrows() const {
     return kind == Kind::Index && std::ranges::none_of(items, is<NewAxis>) && std::ranges::none_of(items, is<Field>);
@@ -197,8 +198,8 @@ std::string ViewStep::to_string(const std::string& operand) const {
         case Kind::MatrixT: return operand + ".mT";
         case Kind::Transpose: return call("transpose", join(arguments));
         case Kind::SwapAxes: return call("swapaxes", join(arguments));
-        case Kind::View: return call("view", "'" + dtype.name() + "'");
-        case Kind::AsType: return call("astype", "'" + dtype.name() + "'");
+        case Kind::View: return call("view", dtype_argument(dtype));
+        case Kind::AsType: return call("astype", dtype_argument(dtype));
         case Kind::Real: return operand + ".real";
         case Kind::Imag: return operand + ".imag";
         case Kind::Abs: return "abs(" + operand + ")";
@@ -224,6 +225,10 @@ std::string ViewExpression::to_string() const {
 std::string to_string(const Slice& slice) {
     const auto bound = [](std::optional<std::int64_t> value) { return value ? std::to_string(*value) : ""; };
     return bound(slice.start) + ":" + bound(slice.stop) + (slice.step == 1 ? "" : ":" + std::to_string(slice.step));
+}
+
+std::string dtype_argument(DType dtype) {
+    return dtype.kind() == DType::Kind::Record ? dtype.name() : quoted_utf8(dtype.name());
 }
 
 std::string_view to_string(Reduction::Kind kind) {

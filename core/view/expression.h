@@ -21,9 +21,6 @@ struct Slice {
 };
 struct Ellipsis {};
 struct NewAxis {};
-struct Field {
-    std::string name;
-};
 
 /// One item between square brackets.
 struct IndexItem {
@@ -67,8 +64,8 @@ struct ViewStep {
     /// This step applied to `operand`, in NumPy.
     std::string to_string(const std::string& operand) const;
 
-    /// Whether it is a type or derived step, as against one that only picks and arranges elements.
-    bool changes_values() const { return kind >= Kind::View; }
+    /// Whether it is a field, type or derived step, as against one that only picks and arranges elements.
+    bool changes_values() const;
     /// Whether it is an index of integers, slices and `...` alone.
     bool only_narrows() const;
     bool reorders_axes() const;
@@ -91,6 +88,8 @@ struct ViewExpression {
 };
 
 std::string to_string(const Slice& slice);
+/// As an argument in Python: `'float16'`, `[('a', 'int8')]`.
+std::string dtype_argument(DType dtype);
 /// The name of NumPy's method.
 std::string_view to_string(Reduction::Kind kind);
 

@@ -30,9 +30,11 @@ void require_numbers(DType dtype) {
 }
 
 void require_reinterpretable(DType from, DType to) {
-    require_numbers(to);
-    if (from.has_handles()) throw_invalid(from.name() + " has values of variable length, and so no bytes to view");
-    if (from.item_bytes() == 0 ||
+    for (const DType dtype : {from, to}) {
+        if (dtype.has_handles())
+            throw_invalid(dtype.name() + " has values of variable length, and so no bytes to view");
+    }
+    if (from.item_bytes() == 0 || to.item_bytes() == 0 ||
         (from.item_bytes() % to.item_bytes() != 0 && to.item_bytes() % from.item_bytes() != 0)) {
         throw_invalid("the size of " + from.name() + " is no multiple or part of that of " + to.name() +
                       ": view it as uint8 first");

@@ -1,17 +1,27 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "core/tensor/dtype.h"
 
 namespace loupe {
 
+/// One field of every record.
+struct Field {
+    std::string name;
+
+    friend bool operator==(const Field&, const Field&) = default;
+};
+
 /// What a view does to each element on its own.
 struct Conversion {
-    enum class Kind { Reinterpret, Cast, Real, Imaginary, Magnitude, Phase };
+    enum class Kind { Reinterpret, Cast, Real, Imaginary, Magnitude, Phase, Field };
 
     Kind kind = Kind::Cast;
     DType result;
+    /// The name, for the kind Field.
+    std::string field;
 
     /// Real, Imaginary, Magnitude or Phase of `input`, with NumPy's result dtype.
     static Conversion part_of(DType input, Kind kind);

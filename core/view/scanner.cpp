@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/tensor/literal.h"
+
 namespace loupe {
 namespace {
 
@@ -79,14 +81,47 @@ std::optional<std::string> Scanner::take_string() {
     const std::string_view quote = sees("'") ? "'" : "\"";
     if (!sees(quote)) return std::nullopt;
     const std::size_t start = offset_;
+    // Between plain quotes, a typographic one is a character like any other.
+    const bool is_plain = length_of(quote) == 1 && text_.find(quote, start + 1) != std::string_view::npos;
     offset_ += length_of(quote);
     std::string value;
-    while (!take(quote)) {
-        if (sees("\\")) ++offset_;
+    while ((is_plain && length_of(quote) != 1) || !take(quote)) {
         if (at_end()) fail("the quotes are never closed", {start, offset_ - start});
-        value += text_[offset_++];
+        if (sees("\\") && offset_ + 1 < text_.size()) {
+            value += take_escape();
+        } else {
+            value += text_[offset_++];
+        }
     }
     return value;
+}
+
+std::string Scanner::take_escape() {
+    const char letter = text_[offset_ + 1];
+    const std::size_t digits = letter == 'x' ? 2 : (letter == 'u' ? 4 : (letter == 'U' ? 8 : 0));
+    const std::string escape(text_.substr(offset_, 2 + digits));
+    try {
+        std::string character = unquoted_utf8("'" + escape + "'");
+        offset_ += escape.size();
+        return character;
+    } catch (const Error&) {
+        ++offset_;  // As in Python, a backslash that starts no escape stays.
+        return "\\";
+    }
+}
+
+std::string_view Scanner::take_bracketed() {
+    const std::size_t start = offset_;
+    std::int64_t depth = 0;
+    do {
+        if (at_end()) fail("the bracket is never closed", {start, 1});
+        if (take_string()) continue;
+        const char c = text_[offset_];
+        if (c == '(' || c == '[' || c == '{') ++depth;
+        if (c == ')' || c == ']' || c == '}') --depth;
+        advance(1);
+    } while (depth > 0);
+    return text_.substr(start, taken_end_ - start);
 }
 
 bool Scanner::sees_integer() const {

@@ -13,7 +13,10 @@ namespace loupe {
 /// and quotes that editors put in as the plain ones. Errors are InvalidArgument, with a span.
 class Scanner {
 public:
-    explicit Scanner(std::string_view text) : text_(text) { skip_space(); }
+    /// Starts at `offset`. Spans count from the start of `text` even so.
+    explicit Scanner(std::string_view text, std::size_t offset = 0) : text_(text), offset_(offset), taken_end_(offset) {
+        skip_space();
+    }
 
     /// Where the next token starts.
     std::size_t offset() const { return offset_; }
@@ -29,6 +32,8 @@ public:
     std::string_view peek_name() const;
     bool take_name(std::string_view name);
     std::optional<std::string> take_string();
+    /// The text from the opening bracket that comes next to the one that closes it.
+    std::string_view take_bracketed();
 
     bool sees_integer() const;
     /// An integer, or arithmetic on integers such as `768 // 12`.
@@ -42,6 +47,7 @@ private:
     std::size_t length_of(std::string_view symbol) const;
     void advance(std::size_t length);
     void skip_space();
+    std::string take_escape();
 
     std::int64_t sum(int depth);
     std::int64_t product(int depth);

@@ -20,8 +20,8 @@ struct Derivation;
 /// row-major positions of the one before. Every step fuses into the last layout, except a reshape that strides
 /// cannot express, which adds one. Conversions do not move elements, so layouts fuse across them too.
 ///
-/// The base is the tensor that the map started on, until a reduction or a new item size makes a derived tensor the
-/// base.
+/// The base is the tensor that the map started on, until a reduction, a new item size or a field with axes of its own
+/// makes a derived tensor the base.
 class ViewMap {
 public:
     /// The base as it is. Only a map that knows the dtype takes the type and derived steps.
@@ -52,6 +52,8 @@ public:
     ViewMap reinterpreted(DType dtype) const;
     /// NumPy's `astype`.
     ViewMap cast(DType dtype) const;
+    /// One field of records. The axes of a subarray follow those of the view.
+    ViewMap field(const std::string& name) const;
     /// Real, Imaginary, Magnitude or Phase.
     ViewMap part(Conversion::Kind kind) const;
     /// The reduced axes stay, with size 1.
@@ -59,6 +61,9 @@ public:
 
     /// The layouts alone, which fit any tensor of the base's shape, such as a mask.
     ViewMap placement() const;
+    /// A placement over the tensor that the map started on: for each value of the view, the element that it comes from.
+    /// The values of one subarray share theirs. Nothing if the view reduces or changes the item size.
+    std::optional<ViewMap> stored_elements() const;
     /// Why no value can be written through this view; empty if one can, bit for bit.
     std::string read_only_reason() const;
 
@@ -87,7 +92,8 @@ private:
 struct Derivation {
     ViewMap input;
     /// A dtype takes the input's bytes: a narrower one adds a last axis, and a wider one uses it up.
-    std::variant<Reduction, DType> operation;
+    /// A field is a subarray, and adds its axes. Its input is the whole of a base, with no element moved.
+    std::variant<Reduction, DType, Field> operation;
 
     friend bool operator==(const Derivation&, const Derivation&) = default;
 };

@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "core/tensor/items.h"
+#include "core/tensor/literal.h"
 #include "core/view/view_map.h"
 
 namespace loupe {
@@ -10,6 +12,29 @@ namespace {
 
 /// Each one nests the reads, and their buffers, a level deeper.
 constexpr int most_derivations = 16;
+
+const DType::Field& field_of(DType dtype, const std::string& name) {
+    if (dtype.kind() != DType::Kind::Record) throw_invalid("this tensor has no fields: only records do");
+    const std::vector<DType::Field>& fields = dtype.fields();
+    if (const auto found = std::ranges::find(fields, name, &DType::Field::name); found != fields.end()) return *found;
+    constexpr std::size_t most_listed = 12;
+    std::string names;
+    for (std::size_t i = 0; i < std::min(fields.size(), most_listed); ++i)
+        names += (i > 0 ? ", " : "") + excerpt(fields[i].name);
+    throw_invalid(fmt::format("there is no field {}; the fields are {}{}", excerpt(name), names,
+                              fields.size() > most_listed ? " and more" : ""));
+}
+
+/// `layout` with each of its positions widened to a row-major block.
+Layout with_blocks(const Layout& layout, const Shape& block) {
+    Dims dims = layout.dims();
+    Dims strides = layout.strides();
+    for (std::int64_t& stride : strides) stride = checked_multiply(stride, block.num_elements());
+    const Layout inner = Layout::row_major(block);
+    dims.insert(dims.end(), block.begin(), block.end());
+    strides.insert(strides.end(), inner.strides().begin(), inner.strides().end());
+    return {dims, strides, checked_multiply(layout.offset(), block.num_elements())};
+}
 
 }  // namespace
 
@@ -62,9 +87,25 @@ ViewMap ViewMap::reinterpreted(DType dtype) const {
 }
 
 ViewMap ViewMap::cast(DType dtype) const {
-    require_numbers(known_dtype().underlying());
-    require_numbers(dtype);
+    check_convertible(known_dtype(), dtype);
+    if (dtype.item_bytes() == 0) throw_invalid(dtype.name() + " holds no bytes");
     return converted({Conversion::Kind::Cast, dtype});
+}
+
+ViewMap ViewMap::field(const std::string& name) const {
+    const DType own = field_of(dtype().value_or(DType::Bool), name).dtype;
+    const bool has_axes = own.kind() == DType::Kind::SubArray;
+    if ((has_axes ? own.element() : own).item_bytes() == 0) throw_invalid("this field holds no bytes");
+    if (!has_axes) return converted({Conversion::Kind::Field, own, name});
+
+    // The field is taken first and the layouts move behind it, so that an edit finds its cells through them alone.
+    ViewMap records = *this;
+    records.stages_ = {Layout::row_major(base_shape_)};
+    const Shape cells = with_blocks(records.stages_.front(), own.subarray_shape()).shape();
+    ViewMap view = derived({std::move(records), Field{name}}, cells, own.element());
+    view.stages_.clear();
+    for (const Layout& stage : stages_) view.stages_.push_back(with_blocks(stage, own.subarray_shape()));
+    return view;
 }
 
 ViewMap ViewMap::part(Conversion::Kind kind) const {
@@ -87,6 +128,20 @@ ViewMap ViewMap::reduced(const Reduction& reduction) const {
 ViewMap ViewMap::placement() const {
     ViewMap view(base_shape_);
     view.stages_ = stages_;
+    return view;
+}
+
+std::optional<ViewMap> ViewMap::stored_elements() const {
+    const ViewMap* root = this;
+    for (; root->derivation_; root = &root->derivation_->input) {
+        if (!std::holds_alternative<Field>(root->derivation_->operation)) return std::nullopt;
+    }
+    ViewMap view = placement();
+    if (root == this) return view;
+    Dims strides = Layout::row_major(root->base_shape_).strides();
+    strides.resize(base_shape_.dims().size());
+    view.stages_.insert(view.stages_.begin(), Layout(base_shape_, strides));
+    view.base_shape_ = root->base_shape_;
     return view;
 }
 

@@ -34,7 +34,7 @@ void gather(const Shape& base, const Layout& positions, const TensorView& destin
     }
     const std::int64_t lowest = positions.lowest_position();
     const std::int64_t span = positions.highest_position() - lowest + 1;
-    if (span > scratch_bytes / destination.dtype().item_bytes()) {
+    if (span > scratch_bytes / std::max<std::int64_t>(destination.dtype().item_bytes(), 1)) {
         const auto [first, second] = halves(positions);
         for (const Region& half : {first, second}) gather(base, positions.slice(half), destination.slice(half), read);
         return;
@@ -122,6 +122,9 @@ SourcePtr reduce_in_storage_order(const Placer& place, const ViewMap& input, con
 SourcePtr derive(const Placer& place, const Derivation& derivation) {
     if (const auto* reduction = std::get_if<Reduction>(&derivation.operation)) {
         return reduce_in_storage_order(place, derivation.input, *reduction);
+    }
+    if (const auto* field = std::get_if<Field>(&derivation.operation)) {
+        return make_subarray_field(make_view_by(place, derivation.input), field->name);
     }
     return make_regrouped(make_view_by(place, derivation.input), std::get<DType>(derivation.operation));
 }

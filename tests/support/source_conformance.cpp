@@ -82,6 +82,14 @@ void check_read(Random& random, const ConstTensorView& expected, const std::stri
     const DType dtype = expected.dtype();
     const Layout layout = random_layout(random, expected.shape());
     const std::int64_t span = expected.empty() ? 0 : layout.highest_position() + 1;
+    if (dtype.has_handles()) {
+        // Only a Tensor can own such values, and where it keeps them does not count.
+        Tensor got = Tensor::zeros({span}, dtype);
+        Tensor wanted = Tensor::zeros({span}, dtype);
+        read(got.view().with_layout(layout));
+        expected.copy_to(wanted.view().with_layout(layout));
+        return require(got.view().compare(wanted.view()), "reading " + what + " gives those values and no others");
+    }
     std::vector<std::byte> got(static_cast<std::size_t>((span + 2 * margin) * dtype.item_bytes()), std::byte{0xa5});
     std::vector<std::byte> wanted = got;
     read(TensorView(got.data() + margin * dtype.item_bytes(), layout, dtype));
@@ -183,7 +191,11 @@ void check_source_conformance(const Source& source, const ConstTensorView& expec
     }
     check_random_regions(2, 32, source, expected);
     check_read(random, expected, "all of it on another device", [&](const TensorView& to) {
-        source.read(all, TensorView(to.data(), to.layout(), to.dtype(), Device(reference_backend())));
+        const Device other(reference_backend());
+        if (!to.dtype().has_handles()) return source.read(all, TensorView(to.data(), to.layout(), to.dtype(), other));
+        Tensor there = Tensor::zeros(to.shape(), to.dtype(), other);
+        source.read(all, there.view());
+        there.view().copy_to(to);
     });
     check_strided_access(random, source, expected);
 }

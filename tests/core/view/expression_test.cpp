@@ -77,7 +77,7 @@ private slots:
     void printing_gives_numpy() {
         QCOMPARE(ViewExpression::parse("[ 1:2:1,::-1 ].permute((2,0,1))").to_string(),
                  "x[1:2, ::-1].transpose(2, 0, 1)");
-        QCOMPARE(ViewExpression::parse("x[\"it's\"].squeeze(0,1)").to_string(), "x['it\\'s'].squeeze((0, 1))");
+        QCOMPARE(ViewExpression::parse("x[\"it's\"].squeeze(0,1)").to_string(), "x[\"it's\"].squeeze((0, 1))");
         QCOMPARE(ViewExpression::parse("angle(np.abs(x.astype(torch.float)).max(axis=[0,1])).view('<u2')").to_string(),
                  "np.angle(abs(x.astype('float32')).max((0, 1))).view('uint16')");
     }

@@ -10,7 +10,7 @@
 
 namespace loupe {
 
-/// What `find` looks for. It is independent of any dtype.
+/// What `find` looks for, and what a mask selects. It is independent of any dtype.
 class Condition {
 public:
     /// Reads `isnan(x)`, `isinf(x)`, or `x` or `abs(x)` compared with a number, and the short forms `nan`, `inf`,
@@ -18,7 +18,7 @@ public:
     static Condition parse(std::string_view text);
 
     /// Valid NumPy: "isnan(x)", "abs(x) >= 6".
-    std::string to_string() const;
+    std::string to_string(std::string_view operand = "x") const;
 
     /// Integers compare exactly, even with a fraction. For floats the number first rounds to `dtype`, as in NumPy.
     /// Throws InvalidArgument for a comparison that complex values lack.

@@ -1,4 +1,4 @@
-#include "core/analysis/condition.h"
+#include "core/view/condition.h"
 
 #include <algorithm>
 #include <cmath>

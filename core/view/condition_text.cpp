@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/analysis/condition.h"
+#include "core/view/condition.h"
 #include "core/view/scanner.h"
 
 namespace loupe {
@@ -152,10 +152,12 @@ Condition Condition::parse(std::string_view text) {
     return Parser(text).parse();
 }
 
-std::string Condition::to_string() const {
-    if (kind_ == Kind::IsNan || kind_ == Kind::IsInf) return kind_ == Kind::IsNan ? "isnan(x)" : "isinf(x)";
+std::string Condition::to_string(std::string_view operand) const {
+    if (kind_ == Kind::IsNan || kind_ == Kind::IsInf)
+        return fmt::format("{}({})", kind_ == Kind::IsNan ? "isnan" : "isinf", operand);
     const std::string_view symbol = std::ranges::find(Parser::operators, kind_, &Parser::Operator::kind)->symbol;
-    return fmt::format("{} {} {}", is_absolute_ ? "abs(x)" : "x", symbol, number_text_);
+    if (is_absolute_) return fmt::format("abs({}) {} {}", operand, symbol, number_text_);
+    return fmt::format("{} {} {}", operand, symbol, number_text_);
 }
 
 }  // namespace loupe
