@@ -1,0 +1,14 @@
+find_package(ZLIB REQUIRED GLOBAL)
+target_link_libraries(loupe_core PRIVATE ZLIB::ZLIB)
+
+target_sources(loupe_core PRIVATE
+    directory.cpp
+    inflate_cache.cpp
+    inflater.cpp
+    member_writer.cpp
+    records.cpp
+    zip_archive.cpp
+    zip_member.cpp
+    zip_save.cpp
+    zip_writer.cpp
+)
