@@ -7,8 +7,8 @@
 #include <numeric>
 
 #include "core/compute/parallel.h"
+#include "core/io/decoded_bytes.h"
 #include "core/source/blocks.h"
-#include "core/tensor/backend.h"
 
 namespace loupe {
 namespace {
@@ -26,6 +26,7 @@ constexpr std::int64_t most_mapped_bytes = 64 << 20;
 /// A fault also fetches the pages around it, so from a cold cache a bulk read may cost all that it spans.
 constexpr std::int64_t bulk_read_bytes = 4 << 20;
 constexpr std::int64_t most_bulk_span_bytes = 256 << 20;
+constexpr std::int64_t stream_run_bytes = 1 << 20;
 
 /// The inner axes of a read that leave no page untouched form a patch; the outer axes repeat it.
 struct Patches {
@@ -48,6 +49,13 @@ Patches patches_of(const Layout& positions, std::int64_t item_bytes) {
 Layout leading_axes(const Layout& layout, int count) {
     return {Dims(layout.dims().begin(), layout.dims().begin() + count),
             Dims(layout.strides().begin(), layout.strides().begin() + count), layout.offset()};
+}
+
+/// The first half lies wholly before the second in the file.
+std::array<Region, 2> halves_in_file_order(const Shape& shape) {
+    const auto axis = std::ranges::find_if(shape, [](std::int64_t size) { return size > 1; });
+    const auto [first, second] = Region::all(shape).halves(static_cast<int>(axis - shape.begin()));
+    return {first, second};
 }
 
 /// Flips, sorts and merges the axes of both layouts alike, so that `from` walks forwards through the file.
@@ -82,8 +90,13 @@ void put_in_file_order(Layout& from, Layout& to) {
 
 }  // namespace
 
-FileSource::FileSource(BytesPtr file, FilePlacement placement, const Shape& shape, DType dtype)
-    : file_(std::move(file)), placement_(placement), layout_(Layout::row_major(shape)), dtype_(dtype) {
+FileSource::FileSource(BytesPtr file, const FilePlacement& placement, const Shape& shape, DType dtype)
+    : file_(std::move(file)),
+      is_stream_(dynamic_cast<const DecodedBytes*>(file_.get()) != nullptr),
+      offset_bytes_(placement.offset_bytes),
+      swap_(placement.swap_for(dtype)),
+      layout_(Layout::row_major(shape)),
+      dtype_(dtype) {
     if (shape.num_elements() == 0) return;
     if (placement.offset_bytes < 0 ||
         shape.num_elements() > (file_->size_bytes() - placement.offset_bytes) / dtype.item_bytes()) {
@@ -91,6 +104,12 @@ FileSource::FileSource(BytesPtr file, FilePlacement placement, const Shape& shap
                     fmt::format("{}: the file is truncated: its {} bytes cannot hold {} at offset {}", file_->name(),
                                 file_->size_bytes(), to_string(), placement.offset_bytes));
     }
+}
+
+Shape FileSource::chunk_shape() const {
+    if (!is_stream_ || shape().num_elements() == 0) return Source::chunk_shape();
+    const std::int64_t run_length = std::max<std::int64_t>(stream_run_bytes / dtype_.item_bytes(), 1);
+    return BlockGrid::contiguous(shape(), run_length).block_shape();
 }
 
 void FileSource::do_read(const Region& region, const TensorView& destination, const std::stop_token& stop) const {
@@ -110,8 +129,7 @@ bool FileSource::lend(const scan::Loan& loan) const {
     const Patches patches = patches_of(positions, dtype_.item_bytes());
     const std::int64_t patch_bytes = patches.length * dtype_.item_bytes();
     // Short patches would each set off the read-ahead of a page fault.
-    if (placement_.byte_order != std::endian::native || patch_bytes < long_row_bytes ||
-        patch_bytes > most_mapped_bytes / patches.count) {
+    if (!swap_.is_empty() || patch_bytes < long_row_bytes || patch_bytes > most_mapped_bytes / patches.count) {
         return false;
     }
     return file_->try_read_mapped(extent_of(positions), [&](const std::byte* data) {
@@ -129,8 +147,9 @@ void FileSource::read_ordered(const Layout& positions, const TensorView& destina
     }
     const Patches patches = patches_of(positions, item_bytes);
     const std::int64_t patch_bytes = patches.length * item_bytes;
-    if (patches.count <= most_patches && patch_bytes <= most_patch_bytes / patches.count) {
-        return read_few_patches(positions, patches.first_inner_axis, patches.length, destination);
+    if (positions.num_elements() == 1 ||
+        (patches.count <= most_patches && patch_bytes <= most_patch_bytes / patches.count)) {
+        return read_few_patches(positions, patches.first_inner_axis, patches.length, destination, stop);
     }
     const std::int64_t span_bytes = (positions.highest_position() - positions.offset()) * item_bytes;
     const bool is_wide_bulk = destination.byte_size() > bulk_read_bytes && span_bytes > most_bulk_span_bytes;
@@ -139,7 +158,7 @@ void FileSource::read_ordered(const Layout& positions, const TensorView& destina
         return;
     }
     // Without a mapping, this goes on until the parts are a few patches each.
-    for (const Region& half : halves(positions.shape())) {
+    for (const Region& half : (is_stream_ ? halves_in_file_order : halves)(positions.shape())) {
         read_ordered(positions.slice(half), destination.slice(half), stop);
     }
 }
@@ -148,7 +167,7 @@ void FileSource::read_long_rows(const Layout& positions, const TensorView& desti
                                 const std::stop_token& stop) const {
     const std::int64_t item_bytes = dtype_.item_bytes();
     const std::int64_t row_length = positions.dims().back();
-    const std::int64_t piece_length = std::min(row_length, piece_bytes / item_bytes);
+    const std::int64_t piece_length = std::clamp<std::int64_t>(piece_bytes / item_bytes, 1, row_length);
     const std::int64_t pieces_per_row = divide_up(row_length, piece_length);
     const Layout from = positions.select(-1, 0);
     const Layout to = destination.layout().select(-1, 0);
@@ -159,35 +178,38 @@ void FileSource::read_long_rows(const Layout& positions, const TensorView& desti
             const std::int64_t start = piece % pieces_per_row * piece_length;
             const std::int64_t length = std::min(piece_length, row_length - start);
             std::byte* const data = destination.data() + (to.position_of(row) + start) * item_bytes;
-            file_->read(offset_bytes_of(from.position_of(row) + start),
-                        {data, static_cast<std::size_t>(length * item_bytes)});
-            to_native_order(TensorView(data, {length}, dtype_));
+            read_unless_stopped(*file_, offset_bytes_of(from.position_of(row) + start),
+                                {data, static_cast<std::size_t>(length * item_bytes)}, stop);
+            swap_.apply(TensorView(data, {length}, dtype_));
         }
     };
-    parallel_for(from.num_elements() * pieces_per_row, 4 * piece_bytes / (piece_length * item_bytes), read_pieces);
+    const std::int64_t piece_count = from.num_elements() * pieces_per_row;
+    // Threads that start far apart in a stream would decode the part between them twice.
+    if (is_stream_) return read_pieces(0, piece_count);
+    parallel_for(piece_count, divide_up(4 * piece_bytes, piece_length * item_bytes), read_pieces);
 }
 
 void FileSource::read_few_patches(const Layout& positions, int first_inner_axis, std::int64_t patch_length,
-                                  const TensorView& destination) const {
+                                  const TensorView& destination, const std::stop_token& stop) const {
     const Layout starts = leading_axes(positions, first_inner_axis);
     Tensor packed = Tensor::uninitialized({starts.num_elements() * patch_length}, dtype_);
     const TensorView patches = packed.view();
     const std::int64_t patch_bytes = patch_length * dtype_.item_bytes();
     for (std::int64_t patch = 0; patch < starts.num_elements(); ++patch) {
-        file_->read(offset_bytes_of(starts.position_of(starts.shape().unravel(patch))),
-                    {patches.data() + patch * patch_bytes, static_cast<std::size_t>(patch_bytes)});
+        read_unless_stopped(*file_, offset_bytes_of(starts.position_of(starts.shape().unravel(patch))),
+                            {patches.data() + patch * patch_bytes, static_cast<std::size_t>(patch_bytes)}, stop);
     }
     Dims strides = positions.strides();
     std::int64_t stride = patch_length;
     for (int axis = first_inner_axis; axis-- > 0; stride *= positions.shape()[axis]) strides[axis] = stride;
     patches.with_layout(Layout(positions.shape(), strides)).copy_to(destination);
-    to_native_order(destination);
+    swap_.apply(destination);
 }
 
 bool FileSource::try_read_mapped(const Layout& positions, const TensorView& destination) const {
     return file_->try_read_mapped(extent_of(positions), [&](const std::byte* data) {
         ConstTensorView(data, Layout(positions.shape(), positions.strides()), dtype_).copy_to(destination);
-        to_native_order(destination);
+        swap_.apply(destination);
     });
 }
 
@@ -197,12 +219,7 @@ platform::Extent FileSource::extent_of(const Layout& positions) const {
 }
 
 std::int64_t FileSource::offset_bytes_of(std::int64_t position) const {
-    return placement_.offset_bytes + position * dtype_.item_bytes();
-}
-
-void FileSource::to_native_order(const TensorView& values) const {
-    if (placement_.byte_order == std::endian::native) return;
-    values.device().backend().swap_bytes(values.shape(), dtype_, strided(values));
+    return offset_bytes_ + position * dtype_.item_bytes();
 }
 
 }  // namespace loupe

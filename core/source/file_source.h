@@ -2,8 +2,10 @@
 
 #include <bit>
 #include <memory>
+#include <optional>
 
 #include "core/io/bytes.h"
+#include "core/source/byte_swap.h"
 #include "core/source/extensions.h"
 #include "core/source/parts.h"
 #include "core/tensor/source.h"
@@ -14,16 +16,22 @@ namespace loupe {
 struct FilePlacement {
     std::int64_t offset_bytes = 0;
     std::endian byte_order = std::endian::little;
+    /// Takes the place of `byte_order`, for records whose fields differ in theirs.
+    std::optional<ByteSwap> swap;
+
+    ByteSwap swap_for(DType dtype) const { return swap ? *swap : ByteSwap::of(dtype, byte_order); }
 };
 
 /// Row-major elements in a file. It keeps no values, and a small read fetches only the pages that hold them.
+/// DecodedBytes are read forwards, and bulk work takes them in long runs.
 class FileSource final : public Source, public StridedAccess, public scan::Lender {
 public:
     /// Throws BadFile if the file ends before the elements do.
-    FileSource(BytesPtr file, FilePlacement placement, const Shape& shape, DType dtype);
+    FileSource(BytesPtr file, const FilePlacement& placement, const Shape& shape, DType dtype);
 
     const Shape& shape() const override { return layout_.shape(); }
     DType dtype() const override { return dtype_; }
+    Shape chunk_shape() const override;
 
     void read_strided(const Layout& positions, const TensorView& destination,
                       const std::stop_token& stop) const override;
@@ -36,15 +44,16 @@ private:
     void read_ordered(const Layout& positions, const TensorView& destination, const std::stop_token& stop) const;
     void read_long_rows(const Layout& positions, const TensorView& destination, const std::stop_token& stop) const;
     void read_few_patches(const Layout& positions, int first_inner_axis, std::int64_t patch_length,
-                          const TensorView& destination) const;
+                          const TensorView& destination, const std::stop_token& stop) const;
     bool try_read_mapped(const Layout& positions, const TensorView& destination) const;
 
     platform::Extent extent_of(const Layout& positions) const;
     std::int64_t offset_bytes_of(std::int64_t position) const;
-    void to_native_order(const TensorView& values) const;
 
     BytesPtr file_;
-    FilePlacement placement_;
+    bool is_stream_;
+    std::int64_t offset_bytes_;
+    ByteSwap swap_;
     Layout layout_;
     DType dtype_;
 };

@@ -1,6 +1,3 @@
-find_package(ZLIB REQUIRED GLOBAL)
-target_link_libraries(loupe_core PRIVATE ZLIB::ZLIB)
-
 target_sources(loupe_core PRIVATE
     directory.cpp
     inflate_cache.cpp

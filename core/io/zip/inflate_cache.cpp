@@ -59,7 +59,8 @@ InflateCache::Block InflateCache::block(const DeflatedMember& from, std::int64_t
         const Key next = cursor->next;
         if (!cursor->inflater) {
             advanced_.wait(lock, stop, [&] {
-                return std::ranges::none_of(cursors_, [&](const Cursor& at) { return at.next == next && !at.inflater; });
+                return std::ranges::none_of(cursors_,
+                                            [&](const Cursor& at) { return at.next == next && !at.inflater; });
             });
             continue;
         }

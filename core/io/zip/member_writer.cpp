@@ -64,7 +64,8 @@ void MemberWriter::write(std::int64_t offset_bytes, std::span<const std::byte> b
     if (bytes.empty()) return;
     const std::int64_t end_bytes = offset_bytes + std::ssize(bytes);
     std::int64_t zeros_offset_bytes = zeros_offset_bytes_;
-    while (zeros_offset_bytes < end_bytes && !zeros_offset_bytes_.compare_exchange_weak(zeros_offset_bytes, end_bytes)) {
+    while (zeros_offset_bytes < end_bytes &&
+           !zeros_offset_bytes_.compare_exchange_weak(zeros_offset_bytes, end_bytes)) {
     }
     std::uint32_t old_crc = 0;
     if (offset_bytes >= zeros_offset_bytes) {

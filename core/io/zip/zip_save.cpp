@@ -67,8 +67,8 @@ std::vector<NextZipMember> next_zip_members(const ZipArchive& archive, const Zip
 
 void rewrite_zip(const FileWriter& file, const ZipArchive& archive, const ZipChanges& changes, Progress& progress) {
     const std::vector<NextZipMember> members = next_zip_members(archive, changes);
-    const bool deflates_new =
-        2 * std::ranges::count(archive.members(), ZipMethod::Deflated, &ZipMember::method) > std::ssize(archive.members());
+    const bool deflates_new = 2 * std::ranges::count(archive.members(), ZipMethod::Deflated, &ZipMember::method) >
+                              std::ssize(archive.members());
     std::int64_t needed_bytes = archive.directory().prefix_bytes;
     std::int64_t work_bytes = needed_bytes;
     for (const NextZipMember& next : members) {
@@ -79,8 +79,8 @@ void rewrite_zip(const FileWriter& file, const ZipArchive& archive, const ZipCha
         } else {
             const bool is_repacked = is_deflated && next.amend != nullptr;
             needed_bytes = checked_add(needed_bytes, next.old->packed_bytes);
-            work_bytes =
-                checked_add(work_bytes, is_repacked ? checked_multiply(2, next.old->size_bytes) : next.old->packed_bytes);
+            work_bytes = checked_add(work_bytes,
+                                     is_repacked ? checked_multiply(2, next.old->size_bytes) : next.old->packed_bytes);
         }
     }
     file.require_space(needed_bytes);
