@@ -19,7 +19,7 @@ constexpr std::int64_t long_write_bytes = std::int64_t{1} << 20;
 
 /// The smallest blocks that hold whole chunks of the source, and also land in the file in long runs.
 BlockGrid blocks_for(const Source& source, DType stored) {
-    const std::int64_t widening = stored.item_bytes() / source.dtype().item_bytes();
+    const std::int64_t widening = divide_up(stored.item_bytes(), source.dtype().item_bytes());
     const std::int64_t chunk_elements = source.chunk_shape().num_elements();
     for (std::int64_t budget_bytes = smallest_block_bytes;; budget_bytes *= 2) {
         BlockGrid grid = BlockGrid::aligned_to_chunks(source, budget_bytes / widening);
@@ -68,9 +68,12 @@ void write_elements(const Source& source, Device device, DType stored, const Fil
     const std::int64_t reads_at_once = device.is_cpu() ? 1 : 2;
     const bool widens = stored != source.dtype();
     const BlockBuffers blocks(grid, stored, reads_at_once + 1, widens ? Device::cpu() : device);
-    const BlockBuffers narrow_blocks(grid, source.dtype(), widens ? reads_at_once : 0, device);
+    const bool has_handles = source.dtype().has_handles();
+    const BlockBuffers narrow_blocks(grid, source.dtype(), widens && !has_handles ? reads_at_once : 0, device);
     const auto read_block = [&, priority = current_priority()](std::int64_t number) {
         const PriorityScope scope(priority);
+        // Only a Tensor can own what handles point to.
+        if (has_handles) return source.read(grid[number], progress.stop()).view().copy_to(blocks[number]);
         source.read(grid[number], widens ? narrow_blocks[number] : blocks[number], progress.stop());
         if (widens) narrow_blocks[number].copy_to(blocks[number]);
     };

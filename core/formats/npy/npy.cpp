@@ -2,78 +2,180 @@
 
 #include <fmt/core.h>
 
-#include "core/formats/npy/npy_header.h"
+#include <charconv>
+#include <map>
+#include <mutex>
+
+#include "core/formats/npy/npy_array.h"
+#include "core/formats/npy/npy_output.h"
 #include "core/formats/python_loader.h"
+#include "core/io/copy_bytes.h"
 #include "core/io/transaction.h"
-#include "core/source/file_patch.h"
-#include "core/source/file_source.h"
 #include "core/tensor/literal.h"
 
 namespace loupe {
 namespace {
 
+constexpr std::string_view npy_name_prefix = "arr_";
+
+std::string npy_array_name(std::size_t number) {
+    return fmt::format("{}{}", npy_name_prefix, number);
+}
+
+std::optional<std::size_t> npy_array_number(const std::string& name) {
+    std::size_t number = 0;
+    if (name.starts_with(npy_name_prefix)) {
+        std::from_chars(name.data() + npy_name_prefix.size(), name.data() + name.size(), number);
+    }
+    return name.empty() || name == npy_array_name(number) ? std::optional(number) : std::nullopt;
+}
+
 class NpyContainer final : public Container {
 public:
-    explicit NpyContainer(std::shared_ptr<const File> file) : file_(std::move(file)), header_(NpyHeader::read(*file_)) {
-        if (!header_.descr.dtype) return;
-        const Shape stored =
-            header_.fortran_order ? Layout::row_major(header_.shape).transposed().shape() : header_.shape;
-        storage_ = std::make_shared<FileSource>(file_, placement(), stored, *header_.descr.dtype);
+    explicit NpyContainer(std::shared_ptr<const File> file) : file_(std::move(file)), first_(NpyHeader::read(*file_)) {
+        // A truncated file is refused at once.
+        if (first_.descr.dtype) open_npy_array(file_, first_);
+        is_lone_ = !next_offset_bytes(0, first_);
     }
 
     void list(const std::string& group, const std::function<void(Entry)>& found,
-              const std::stop_token& /*stop*/) const override {
+              const std::stop_token& stop) const override {
         if (!group.empty()) throw Error(ErrorKind::NotFound, file_->name() + ": a .npy file has no groups");
-        found({.dtype_name = header_.descr.name, .shape = header_.shape, .error = storage_ ? "" : why_unreadable()});
+        for (std::size_t number = 0; const auto offset_bytes = find_offset_bytes(number); ++number) {
+            throw_if_stopped(stop);
+            found(entry_at(*offset_bytes, is_lone_ ? "" : npy_array_name(number)));
+        }
     }
 
     StoredTensor open(const std::string& name) const override {
-        check_name(name);
-        if (!storage_) throw Error(ErrorKind::NotImplemented, file_->name() + ": " + why_unreadable());
-        const bool big_endian = header_.descr.byte_order == std::endian::big && storage_->dtype().item_bytes() > 1;
-        return {
-            .storage = storage_,
-            .layout = header_.fortran_order ? Layout::column_major(header_.shape) : Layout::row_major(header_.shape),
-            .storage_text = fmt::format("contiguous{}{}", header_.fortran_order ? ", Fortran order" : "",
-                                        big_endian ? ", big-endian" : "")};
+        const std::int64_t offset_bytes = offset_bytes_of(name);
+        StoredTensor tensor = open_npy_array(bytes_from(offset_bytes), header_at(offset_bytes));
+        if (offset_bytes > 0) tensor.storage_id = name;
+        return tensor;
     }
 
     std::vector<Attribute> attributes(const std::string& name) const override {
-        check_name(name);
-        std::vector<Attribute> result{{"format version", fmt::format("{}.0", header_.version)}};
-        if (!storage_) return result;
-        const std::int64_t data_bytes = header_.shape.num_elements() * storage_->dtype().item_bytes();
-        const std::int64_t tail_bytes = file_->size_bytes() - header_.data_offset_bytes - data_bytes;
-        if (tail_bytes > 0) result.push_back({"after the array", fmt::format("{} bytes, kept on saving", tail_bytes)});
+        const std::int64_t offset_bytes = offset_bytes_of(name);
+        const NpyHeader header = header_at(offset_bytes);
+        std::vector<Attribute> result = npy_attributes(header);
+        const std::int64_t tail_bytes = file_->size_bytes() - offset_bytes - header.total_bytes().value_or(INT64_MAX);
+        if (tail_bytes > 0 && !next_offset_bytes(offset_bytes, header)) {
+            result.push_back({"after the array", fmt::format("{} bytes, kept on saving", tail_bytes)});
+        }
         return result;
     }
 
+    std::optional<std::string> default_tensor() const override {
+        return is_lone_ ? std::nullopt : std::optional(npy_array_name(0));
+    }
+
+    std::string obstacle(const StructureEdit& edit) const override {
+        if (edit.kind == StructureEdit::Kind::Replace) return numpy_dtype_obstacle(edit);
+        return "a .npy file holds neither names nor attributes; export to another format first";
+    }
+
     void save(const Changes& changes, Transaction& transaction, Progress& progress) const override {
-        const FileWriter& writer = transaction.amend(*file_);
+        std::map<std::int64_t, SourcePtr> replacements;
+        for (const StructureEdit& edit : changes.structure) replacements[offset_bytes_of(edit.name)] = edit.values;
+        const FileWriter& writer = replacements.empty() ? transaction.amend(*file_) : transaction.rewrite(*file_);
+        const auto shifts = replacements.empty() ? Shifts{{0, 0}} : rewrite(replacements, writer, progress);
         for (const StorageChange& change : changes.values) {
-            patch_row_major(writer, placement(), *change.values, change.touches, progress);
+            const std::int64_t offset_bytes = offset_bytes_of(change.tensor_name);
+            if (replacements.contains(offset_bytes)) continue;
+            const std::int64_t shift_bytes = std::prev(shifts.upper_bound(offset_bytes))->second;
+            patch_npy_array(writer, offset_bytes + shift_bytes, header_at(offset_bytes), change, progress);
         }
     }
 
 private:
-    FilePlacement placement() const { return {header_.data_offset_bytes, header_.descr.byte_order}; }
+    /// How far a rewrite moved the bytes from each offset on.
+    using Shifts = std::map<std::int64_t, std::int64_t>;
 
-    void check_name(const std::string& name) const {
-        if (name.empty()) return;
-        throw Error(
-            ErrorKind::NotFound,
-            fmt::format("{}: there is no tensor '{}': the one array of a .npy file has no name", file_->name(), name));
+    BytesPtr bytes_from(std::int64_t offset_bytes) const {
+        return offset_bytes == 0 ? file_ : bytes_within(file_, {offset_bytes, file_->size_bytes() - offset_bytes});
     }
 
-    std::string why_unreadable() const {
-        if (header_.descr.name == "object") return "the array holds pickled Python objects, which are never run";
-        return fmt::format("the dtype {} is not supported", header_.descr.name);
+    NpyHeader header_at(std::int64_t offset_bytes) const {
+        return offset_bytes == 0 ? first_ : NpyHeader::read(*bytes_from(offset_bytes));
+    }
+
+    Entry entry_at(std::int64_t offset_bytes, std::string name) const {
+        try {
+            return npy_entry(name, header_at(offset_bytes), file_->size_bytes() - offset_bytes);
+        } catch (const Error& error) {
+            return {.name = std::move(name), .error = npy_cause(error, file_->name())};
+        }
+    }
+
+    /// Of the array that follows this one, if one does.
+    std::optional<std::int64_t> next_offset_bytes(std::int64_t offset_bytes, const NpyHeader& header) const {
+        const std::int64_t size_bytes = header.total_bytes().value_or(INT64_MAX);
+        if (size_bytes >= file_->size_bytes() - offset_bytes) return std::nullopt;
+        if (bytes_from(offset_bytes + size_bytes)->read_start(std::ssize(NpyHeader::magic)) != NpyHeader::magic) {
+            return std::nullopt;
+        }
+        return offset_bytes + size_bytes;
+    }
+
+    /// It walks only as far as it must. An array whose header is damaged is the last.
+    std::optional<std::int64_t> find_offset_bytes(std::size_t number) const {
+        const std::lock_guard lock(mutex_);
+        while (number >= offsets_bytes_.size()) {
+            std::optional<std::int64_t> next;
+            try {
+                next = next_offset_bytes(offsets_bytes_.back(), header_at(offsets_bytes_.back()));
+            } catch (const Error& error) {
+                if (error.kind() == ErrorKind::Io) throw;
+            }
+            if (!next) return std::nullopt;
+            offsets_bytes_.push_back(*next);
+        }
+        return offsets_bytes_[number];
+    }
+
+    std::int64_t offset_bytes_of(const std::string& name) const {
+        const auto number = is_lone_ && !name.empty() ? std::nullopt : npy_array_number(name);
+        if (const auto offset_bytes = number ? find_offset_bytes(*number) : std::nullopt) return *offset_bytes;
+        throw Error(ErrorKind::NotFound, fmt::format("{}: there is no tensor '{}'{}", file_->name(), name,
+                                                     is_lone_ ? ": the one array of a .npy file has no name" : ""));
+    }
+
+    /// Writes the file with some arrays replaced, and all around them as it is.
+    Shifts rewrite(const std::map<std::int64_t, SourcePtr>& replacements, const FileWriter& writer,
+                   Progress& progress) const {
+        std::vector<std::pair<platform::Extent, NpyOutput>> outputs;
+        std::int64_t size_bytes = file_->size_bytes();
+        for (const auto& [offset_bytes, values] : replacements) {
+            const std::int64_t old_bytes =
+                std::min(header_at(offset_bytes).total_bytes().value_or(INT64_MAX), file_->size_bytes() - offset_bytes);
+            outputs.push_back({{offset_bytes, old_bytes}, {values, numpy_dtype_for(*values, progress.stop())}});
+            size_bytes = checked_add(size_bytes - old_bytes, outputs.back().second.size_bytes());
+        }
+        writer.require_space(size_bytes);
+        progress.expect(size_bytes);
+
+        Shifts shifts{{0, 0}};
+        const auto copy_up_to = [&](std::int64_t end_bytes) {
+            const auto [start_bytes, shift_bytes] = *shifts.rbegin();
+            copy_bytes(*bytes_within(file_, {start_bytes, end_bytes - start_bytes}), writer, start_bytes + shift_bytes,
+                       progress);
+            return shift_bytes;
+        };
+        for (const auto& [old, output] : outputs) {
+            const std::int64_t shift_bytes = copy_up_to(old.offset_bytes);
+            output.write(writer, old.offset_bytes + shift_bytes, progress);
+            shifts[old.offset_bytes + old.size_bytes] = shift_bytes + output.size_bytes() - old.size_bytes;
+        }
+        copy_up_to(file_->size_bytes());
+        return shifts;
     }
 
     std::shared_ptr<const File> file_;
-    NpyHeader header_;
-    /// Null if the dtype cannot be read.
-    SourcePtr storage_;
+    NpyHeader first_;
+    bool is_lone_ = true;
+    mutable std::mutex mutex_;
+    /// Of the arrays found so far.
+    mutable std::vector<std::int64_t> offsets_bytes_{0};
 };
 
 bool is_npy(const Input& input) {
@@ -88,13 +190,32 @@ std::unique_ptr<Container> open_npy(InputPtr input) {
 }
 
 PythonLoader npy_in_python(const PythonRequest& request) {
-    return {.lines = fmt::format("x = np.load({}, mmap_mode='r'){}\n", quoted_utf8(request.path), request.index())};
+    const std::string path = quoted_utf8(request.path);
+    if (const std::size_t number = npy_array_number(request.name).value_or(0); number > 0) {
+        return {.lines = fmt::format("with open({}, 'rb') as f:\n    for _ in range({}):\n        x = np.load(f)\n{}",
+                                     path, number + 1, request.is_whole() ? "" : "x = x" + request.index() + "\n")};
+    }
+    if (request.dtype == DType::Float8E5M2) {
+        return {{"import io"},
+                "x = " + python_for_float8_npy("open(" + path + ", 'rb').read()") + request.index() + "\n"};
+    }
+    return {.lines = fmt::format("x = np.load({}, mmap_mode='r'){}\n", path, request.index())};
 }
+
+void export_npy(const Export& job) {
+    const NpyOutput output(job.tensors.front(), job);
+    const FileWriter& file = job.output.create("");
+    file.require_space(output.size_bytes());
+    job.progress.expect(output.size_bytes());
+    output.write(file, 0, job.progress);
+}
+
+constexpr Exporter npy_exporter{.extensions = "npy", .stored_as = numpy_dtype_for, .write = export_npy};
 
 }  // namespace
 
 Format npy_format() {
-    return {"NumPy array", "npy", is_npy, open_npy, npy_in_python};
+    return {"NumPy array", "npy", is_npy, open_npy, npy_in_python, &npy_exporter};
 }
 
 }  // namespace loupe

@@ -4,7 +4,7 @@
 
 namespace loupe {
 
-/// Its one tensor has the name "".
+/// Its one array has the name "". Several are "arr_0", "arr_1" and so on, and "" is then the first too.
 Format npy_format();
 
 }  // namespace loupe

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/formats/npy/python_literal.h"
 #include "core/formats/text.h"
+#include "core/io/byte_reader.h"
 
 namespace loupe {
 namespace {
@@ -11,7 +14,7 @@ namespace {
 using Kind = PythonLiteral::Kind;
 
 /// Room for records of tens of thousands of fields. It bounds the memory that parsing takes.
-constexpr std::int64_t longest_header_bytes = 2 << 20;
+constexpr std::size_t longest_header_bytes = 2 << 20;
 
 [[noreturn]] void throw_bad(const std::string& cause) {
     throw Error(ErrorKind::BadFile, cause);
@@ -23,13 +26,6 @@ const PythonLiteral& field(const PythonLiteral& dict, std::string_view key) {
         if (dict.items[end - 2].text == key) return dict.items[end - 1];
     }
     throw_bad(fmt::format("it has no '{}'", key));
-}
-
-Descr descr_from(const PythonLiteral& literal) {
-    if (literal.kind == Kind::Text) return Descr::parse(literal.text);
-    if (literal.kind == Kind::List) return {.name = "record"};
-    if (literal.kind == Kind::Tuple) return {.name = "subarray"};
-    throw_bad("'descr' is not a dtype");
 }
 
 Shape shape_from(const PythonLiteral& literal) {
@@ -48,7 +44,7 @@ void parse_dict(std::string_view text, NpyHeader& header) {
     const PythonLiteral& order = field(dict, "fortran_order");
     if (order.kind != Kind::Bool) throw_bad("'fortran_order' is neither True nor False");
     header.fortran_order = order.number != 0;
-    header.descr = descr_from(field(dict, "descr"));
+    header.descr = Descr::from(field(dict, "descr"));
     header.shape = shape_from(field(dict, "shape"));
 }
 
@@ -58,51 +54,82 @@ std::string from_latin1(std::string_view text) {
     return result;
 }
 
+/// Nothing if it has a character that Latin-1 lacks.
+std::optional<std::string> to_latin1(std::string_view text) {
+    std::string result;
+    for (const char32_t character : decode_utf8(text)) {
+        if (character > 0xff) return std::nullopt;
+        result += static_cast<char>(character);
+    }
+    return result;
+}
+
 }  // namespace
 
-NpyHeader NpyHeader::read(const File& file) {
+NpyHeader NpyHeader::read(const std::string& subject, const StartReader& read_start) {
+    std::string start = read_start(usual_bytes);
     const auto require_bytes = [&](std::int64_t count) {
-        if (file.size_bytes() < count) throw_bad(file.name() + ": the file is truncated: it ends inside its header");
+        if (std::ssize(start) < count) throw_bad(subject + ": the file is truncated: it ends inside its header");
     };
     require_bytes(12);
-    const std::string start = file.read_start(12);
-    const auto byte_at = [&](std::int64_t i) { return static_cast<unsigned char>(start[static_cast<std::size_t>(i)]); };
-
-    NpyHeader header{.version = byte_at(6)};
-    if (header.version < 1 || header.version > 3 || byte_at(7) != 0) {
-        throw Error(ErrorKind::NotImplemented, fmt::format("{}: version {}.{} of the .npy format is unknown",
-                                                           file.name(), byte_at(6), byte_at(7)));
+    if (!start.starts_with(magic)) throw_bad(subject + ": the .npy header is damaged: it lacks the signature");
+    NpyHeader header{.version = static_cast<unsigned char>(start[6])};
+    if (header.version < 1 || header.version > 3 || start[7] != 0) {
+        throw Error(ErrorKind::NotImplemented, fmt::format("{}: version {}.{} of the .npy format is unknown", subject,
+                                                           header.version, static_cast<unsigned char>(start[7])));
     }
-    const std::int64_t text_offset_bytes = header.version == 1 ? 10 : 12;
-    std::int64_t text_bytes = 0;
-    for (std::int64_t i = text_offset_bytes; i-- > 8;) text_bytes = text_bytes << 8 | byte_at(i);
-    header.data_offset_bytes = text_offset_bytes + text_bytes;
-    require_bytes(header.data_offset_bytes);
+    const std::size_t text_offset_bytes = header.version == 1 ? 10 : 12;
+    const std::size_t text_bytes =
+        header.version == 1 ? load_number<std::uint16_t>(&start[8]) : load_number<std::uint32_t>(&start[8]);
     if (text_bytes > longest_header_bytes) {
-        throw_bad(fmt::format("{}: the .npy header is too long: it claims {} bytes", file.name(), text_bytes));
+        throw_bad(fmt::format("{}: the .npy header is too long: it claims {} bytes", subject, text_bytes));
     }
+    header.data_offset_bytes = static_cast<std::int64_t>(text_offset_bytes + text_bytes);
+    if (header.data_offset_bytes > usual_bytes) start = read_start(header.data_offset_bytes);
+    require_bytes(header.data_offset_bytes);
 
-    const std::string text =
-        file.read_start(header.data_offset_bytes).substr(static_cast<std::size_t>(text_offset_bytes));
+    const std::string_view text = std::string_view(start).substr(text_offset_bytes, text_bytes);
+    const bool is_ascii = std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; });
     try {
-        parse_dict(header.version < 3 ? from_latin1(text) : text, header);
+        header.version < 3 && !is_ascii ? parse_dict(from_latin1(text), header) : parse_dict(text, header);
     } catch (const Error& error) {
-        throw_bad(fmt::format("{}: the .npy header cannot be read: {}", file.name(), error.what()));
+        throw_bad(fmt::format("{}: the .npy header cannot be read: {}", subject, error.what()));
     }
     return header;
 }
 
+NpyHeader NpyHeader::read(const Bytes& bytes) {
+    return read(bytes.name(), [&](std::int64_t limit_bytes) { return bytes.read_start(limit_bytes); });
+}
+
+std::optional<std::int64_t> NpyHeader::total_bytes() const {
+    if (!descr.item_bytes) return std::nullopt;
+    const std::int64_t count = shape.num_elements();
+    if (count > 0 && *descr.item_bytes > (INT64_MAX - data_offset_bytes) / count) return INT64_MAX;
+    return data_offset_bytes + count * *descr.item_bytes;
+}
+
 std::string NpyHeader::encode(const Shape& shape, DType dtype) {
-    constexpr std::size_t prefix_bytes = 10;
     constexpr std::size_t alignment_bytes = 64;
-    std::string text = fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': {}, }}",
-                                   Descr::text_of(dtype).value(), shape.to_string());
+    if (dtype.kind() == DType::Kind::SubArray) {
+        Dims dims = shape.dims();
+        dims.insert(dims.end(), dtype.subarray_shape().begin(), dtype.subarray_shape().end());
+        return encode(dims, dtype.element());
+    }
+    std::string text = fmt::format("{{'descr': {}, 'fortran_order': False, 'shape': {}, }}",
+                                   Descr::literal_of(dtype).value(), shape.to_string());
+    const auto latin1 = to_latin1(text);
+    if (latin1) text = *latin1;
+    const char version = !latin1 ? '\3' : text.size() + alignment_bytes > UINT16_MAX ? '\2' : '\1';
+    const std::size_t prefix_bytes = version == 1 ? 10 : 12;
     text.append(alignment_bytes - 1 - (prefix_bytes + text.size()) % alignment_bytes, ' ');
     text += '\n';
-    // Even 32 axes fit the 16-bit length of version 1.
-    const std::string version_and_length{1, 0, static_cast<char>(text.size() & 0xff),
-                                         static_cast<char>(text.size() >> 8)};
-    return std::string(magic) + version_and_length + text;
+    if (text.size() > longest_header_bytes) {
+        throw Error(ErrorKind::NotImplemented, "the fields of the records do not fit a .npy header of 2 MiB");
+    }
+    std::string prefix = std::string(magic) + version + '\0';
+    append_number(prefix, static_cast<std::uint32_t>(text.size()));
+    return prefix.substr(0, prefix_bytes) + text;
 }
 
 }  // namespace loupe

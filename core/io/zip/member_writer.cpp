@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "core/compute/parallel.h"
-#include "core/io/decoded_bytes.h"
 #include "core/tensor/shape.h"
 
 namespace loupe::zip {
@@ -90,20 +89,6 @@ std::size_t MemberWriter::read(std::int64_t offset_bytes, std::span<std::byte> b
 
 void MemberWriter::resize(std::int64_t size_bytes) const {
     if (size_bytes != extent_.size_bytes) throw Error(ErrorKind::Internal, "a zip member cannot change its size");
-}
-
-void copy_bytes(const Bytes& from, const FileWriter& to, std::int64_t offset_bytes, bool is_onto_zeros,
-                Progress& progress) {
-    constexpr std::int64_t most_copied_bytes = 1 << 20;
-    std::vector<std::byte> piece;
-    for (std::int64_t at = 0; at < from.size_bytes(); at += most_copied_bytes) {
-        piece.resize(static_cast<std::size_t>(std::min(most_copied_bytes, from.size_bytes() - at)));
-        read_unless_stopped(from, at, piece, progress.stop());
-        const bool is_there =
-            is_onto_zeros && piece.front() == std::byte{0} && std::equal(piece.begin() + 1, piece.end(), piece.begin());
-        if (!is_there) to.write(offset_bytes + at, piece);
-        progress.advance(std::ssize(piece));
-    }
 }
 
 std::int64_t most_deflate_growth_bytes(std::int64_t size_bytes) {

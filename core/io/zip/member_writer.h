@@ -2,7 +2,6 @@
 
 #include <atomic>
 
-#include "core/io/bytes.h"
 #include "core/io/file_writer.h"
 #include "core/jobs/progress.h"
 
@@ -33,10 +32,6 @@ private:
     /// From here on there are only zeros, which need not be read.
     mutable std::atomic<std::int64_t> zeros_offset_bytes_ = INT64_MAX;
 };
-
-/// Copies all of `from`, and advances `progress` by it. Where `to` holds zeros, it may leave them alone.
-void copy_bytes(const Bytes& from, const FileWriter& to, std::int64_t offset_bytes, bool is_onto_zeros,
-                Progress& progress);
 
 /// How much longer than its content a deflate stream can get, at any point.
 std::int64_t most_deflate_growth_bytes(std::int64_t size_bytes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/io/copy_bytes.h"
 #include "core/io/zip/directory.h"
 #include "core/io/zip/member_writer.h"
 #include "core/io/zip/records.h"
@@ -39,7 +40,7 @@ void ZipWriter::add(const std::string& name, const ZipContent& content, ZipMetho
 void ZipWriter::copy(const ZipArchive& archive, const ZipMember& member, const std::string& name) {
     const BytesPtr packed = bytes_within(archive.bytes(), {archive.data_offset_bytes(member), member.packed_bytes});
     write_member(plan_like(archive, member, name), [&](std::int64_t offset_bytes, zip::DirectoryEntry& /*entry*/) {
-        zip::copy_bytes(*packed, file_, offset_bytes, false, progress_);
+        copy_bytes(*packed, file_, offset_bytes, progress_);
     });
 }
 
@@ -47,7 +48,7 @@ void ZipWriter::copy_amended(const ZipArchive& archive, const ZipMember& member,
                              const ZipFill& amend) {
     const BytesPtr old = archive.content(member);
     const auto fill = [&](const FileWriter& content) {
-        zip::copy_bytes(*old, content, 0, true, progress_);
+        copy_bytes(*old, content, 0, progress_, true);
         amend(content);
     };
     replace(archive, member, name, {member.size_bytes, fill});
@@ -61,7 +62,7 @@ void ZipWriter::replace(const ZipArchive& archive, const ZipMember& member, cons
 
 void ZipWriter::copy_prefix(const ZipArchive& archive) {
     end_bytes_ = archive.directory().prefix_bytes;
-    zip::copy_bytes(*bytes_within(archive.bytes(), {0, end_bytes_}), file_, 0, false, progress_);
+    copy_bytes(*bytes_within(archive.bytes(), {0, end_bytes_}), file_, 0, progress_);
 }
 
 void ZipWriter::finish(std::string_view comment) {

@@ -103,20 +103,6 @@ private slots:
         QCOMPARE(PythonLiteral::parse("r'a\\n' \"\\\"\\xe9\\q\"").text, "a\\n\"é\\q");
     }
 
-    void lists_npy_dtypes_that_it_cannot_read() {
-        const std::vector<std::pair<std::string, std::string>> names{
-            {"'<U5'", "<U5"},       {"'<M8[ns]'", "datetime64[ns]"},
-            {"'<f16'", "float128"}, {"'|O'", "object"},
-            {"'<V2'", "<V2"},       {"[(('title', '\xe9'), '<f4', (2,)), ('', '|V7')]", "record"}};
-        for (const auto& [descr, name] : names) {
-            const auto file = open_bytes(npy_of(descr, "(2,)", ""));
-            const Entry entry = entries_of(*file).at(0);
-            QCOMPARE(entry.dtype_name, name);
-            QVERIFY(!entry.error.empty());
-            QVERIFY(fails_with(ErrorKind::NotImplemented, "a.bin: " + entry.error, [&] { file->open(""); }));
-        }
-    }
-
     void refuses_damaged_npy_headers() {
         QVERIFY(is_refused(npy_of("'u1'", "(5)", "12345"), "not a tuple"));
         QVERIFY(is_refused(npy_of("'u1'", "(-1,)", ""), "sizes"));
