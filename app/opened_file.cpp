@@ -5,19 +5,10 @@
 #include "app/terminal.h"
 #include "core/document/names.h"
 #include "core/document/residency.h"
+#include "core/document/view_facts.h"
 
 namespace loupe::app {
 namespace {
-
-/// Those with this name, or in the group of this name. It may start with a slash.
-std::vector<Entry> entries_under(std::vector<Entry> entries, const std::string& given) {
-    const std::string name = given.substr(given.starts_with('/') ? 1 : 0);
-    const std::string prefix = name.empty() || name.ends_with('/') ? name : name + "/";
-    std::erase_if(entries, [&](const Entry& entry) {
-        return entry.name != given && entry.name != name && !entry.name.starts_with(prefix);
-    });
-    return entries;
-}
 
 OpenOptions with_cache(const Options& options) {
     OpenOptions opening = options.opening;
@@ -33,25 +24,32 @@ OpenedFile::OpenedFile(const Options& options, const Address& address)
       document_(Document::open(address.path, with_cache(options))) {}
 
 OpenTensor OpenedFile::open_tensor() const {
-    OpenTensor tensor = on_chosen_device(find_tensor());
+    OpenTensor tensor = find_tensor();
+    use_chosen_device(*tensor.draft);
+    tell_about(tensor.name, tensor.warning);
+    return tensor;
+}
+
+OpenTensor OpenedFile::peek(const std::string& name) const {
+    OpenTensor tensor = peek_tensor(*document_, name);
+    use_chosen_device(*tensor.draft);
     tell_about(tensor.name, tensor.warning);
     return tensor;
 }
 
 // `auto` stays on the CPU. It reads each value from the file once anyway, and rearranges it in less time than the way
 // to a GPU and back would take, let alone starting CUDA.
-OpenTensor OpenedFile::on_chosen_device(OpenTensor tensor) const {
+void OpenedFile::use_chosen_device(Draft& draft) const {
     if (const Resources& resources = options_.resources; resources.device.kind == DeviceChoice::Kind::Cuda) {
-        stream_through(resources.gpus.open_chosen(resources.device.index), *tensor.draft);
+        stream_through(resources.gpus.open_chosen(resources.device.index), draft);
     }
-    return tensor;
 }
 
-std::vector<Entry> OpenedFile::named_entries() const {
-    if (!tensor_name_) return document_->tensors();
-    std::vector<Entry> entries = entries_under(document_->tensors(), *tensor_name_);
-    if (entries.empty()) throw_with_suggestions({ErrorKind::NotFound, "there is no tensor '" + *tensor_name_ + "'"});
-    return entries;
+Subtree OpenedFile::named_subtree() const {
+    Subtree subtree = Subtree::of(*document_->container(), tensor_name_.value_or(""), {});
+    if (subtree.tensors.empty() && subtree.groups.empty())
+        throw_with_suggestions({ErrorKind::NotFound, "there is no tensor '" + tensor_name_.value() + "'"});
+    return subtree;
 }
 
 std::optional<std::string> OpenedFile::named_tensor() const {
@@ -60,7 +58,7 @@ std::optional<std::string> OpenedFile::named_tensor() const {
         return document_->open_tensor(*tensor_name_).name;
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::NotFound) throw;
-        if (entries_under(document_->tensors(), *tensor_name_).empty()) throw_with_suggestions(error);
+        if (Subtree::of(*document_->container(), *tensor_name_, {}).tensors.empty()) throw_with_suggestions(error);
         return std::nullopt;
     }
 }
@@ -73,7 +71,7 @@ void OpenedFile::tell_about(const std::string& tensor_name, const std::string& r
 void OpenedFile::throw_with_suggestions(const Error& error) const {
     const std::vector<Entry> all = document_->tensors();
     const std::vector<Entry> near = entries_named_like(all, tensor_name_.value());
-    const std::vector<Entry> inside = entries_under(all, tensor_name_.value());
+    const std::vector<Entry> inside = Subtree::of(*document_->container(), *tensor_name_, {}).tensors;
     std::string message = error.what();
     if (inside.size() == 1 && !inside.front().error.empty()) {
         message += "; '" + inside.front().name + "' cannot be read: " + inside.front().error;
@@ -90,7 +88,11 @@ void OpenedFile::throw_with_suggestions(const Error& error) const {
 }
 
 OpenTensor OpenedFile::find_tensor() const {
-    if (!tensor_name_) return document_->open_tensor(document_->only_tensor_name());
+    if (!tensor_name_) {
+        std::vector<Entry> stored = document_->tensors();
+        std::erase_if(stored, [](const Entry& entry) { return entry.is_interpretation; });
+        return document_->open_tensor(stored.size() == 1 ? stored.front().name : document_->only_tensor_name());
+    }
     try {
         return document_->open_tensor(*tensor_name_);
     } catch (const Error& error) {

@@ -3,11 +3,11 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "app/commands.h"
 #include "core/document/address.h"
 #include "core/document/document.h"
+#include "core/document/subtree.h"
 
 namespace loupe::app {
 
@@ -23,11 +23,12 @@ public:
 
     /// The named tensor, or else the file's only one. It tells of the tensor's warning.
     OpenTensor open_tensor() const;
-    /// Any tensor, on the device that the user chose.
-    OpenTensor on_chosen_device(OpenTensor tensor) const;
+    /// Any tensor, only to be read: it does not stay open in the document.
+    OpenTensor peek(const std::string& name) const;
+    void use_chosen_device(Draft& draft) const;
 
     /// The named tensor, or those in the named group, or all. Throws NotFound, with suggestions, if there are none.
-    std::vector<Entry> named_entries() const;
+    Subtree named_subtree() const;
     /// The tensor's name, if the user gave one and not that of a group. It lists the file only if it must.
     std::optional<std::string> named_tensor() const;
 

@@ -2,14 +2,21 @@
 
 #include <fmt/core.h>
 
+#include "app/listing.h"
 #include "app/terminal.h"
 #include "app/watch.h"
+#include "core/document/subtree.h"
+#include "core/formats/text.h"
 
 namespace loupe::app {
 namespace {
 
-std::string without_prefix(std::string_view text, const std::string& subject) {
-    return std::string(text.starts_with(subject + ": ") ? text.substr(subject.size() + 2) : text);
+/// Whether an error says no more than that the entry holds something other than numbers.
+bool is_about_non_numbers(const Entry& entry, ErrorKind kind) {
+    if (!entry.shape) return kind == ErrorKind::NotImplemented && !entry.is_group;
+    const auto dtype = dtype_of(entry);
+    if (!dtype) return kind == ErrorKind::NotImplemented && entry.encoding.empty();
+    return !dtype->is_numeric() && (kind == ErrorKind::NotImplemented || kind == ErrorKind::InvalidArgument);
 }
 
 std::int64_t elements_of(const Entry& entry) {
@@ -26,8 +33,7 @@ void Subjects::scan(std::string_view activity, const Work& work) {
         for (std::size_t position = 0; position < entries.size(); ++position) {
             const Entry& entry = entries[position];
             progress.expect(-elements_of(entry));
-            // Such as a link that leads nowhere.
-            if (entries.size() > 1 && !entry.error.empty() && !entry.shape && !entry.link_target.empty()) {
+            if (entries.size() > 1 && is_broken_link(entry)) {
                 problems[position] = {entry.error, false};
                 continue;
             }
@@ -36,9 +42,8 @@ void Subjects::scan(std::string_view activity, const Work& work) {
             } catch (const Error& error) {
                 const ErrorKind kind = error.kind();
                 if (entries.size() == 1 || kind == ErrorKind::Cancelled || kind == ErrorKind::Device) throw;
-                const bool holds_numbers = entry.shape && DType::from_name(entry.dtype_name);
-                problems[position] = {without_prefix(without_prefix(error.what(), file_name), entry.name),
-                                      holds_numbers || kind != ErrorKind::NotImplemented};
+                problems[position] = {without_subject(without_subject(error.what(), file_name), entry.name),
+                                      !is_about_non_numbers(entry, kind)};
             }
         }
     });
@@ -47,7 +52,7 @@ void Subjects::scan(std::string_view activity, const Work& work) {
 void Subjects::note_unreadable(std::size_t position, std::int64_t count, const std::string& cause) {
     if (count == 0) return;
     problems[position].cause = fmt::format("{} {} left out: {}", count, count == 1 ? "value is" : "values are",
-                                           without_prefix(without_prefix(cause, file_name), entries[position].name));
+                                           without_subject(without_subject(cause, file_name), entries[position].name));
 }
 
 bool Subjects::tell_failures() const {

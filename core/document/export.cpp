@@ -1,48 +1,138 @@
 #include "core/document/export.h"
 
-#include "core/formats/npy/npy_header.h"
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+
+#include "core/document/document.h"
+#include "core/document/export_plan.h"
+#include "core/formats/text.h"
+#include "core/io/file_transaction.h"
 #include "core/io/io_error.h"
-#include "core/io/replacement.h"
-#include "core/source/write_elements.h"
 
 namespace loupe {
 namespace {
 
-void check_extension(const std::filesystem::path& target) {
-    std::string extension = path_text(target.extension());
-    for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    if (extension == ".npy") return;
-    throw Error(ErrorKind::NotImplemented,
-                path_text(target) + ": only .npy files can be exported; end the name in .npy");
+std::vector<std::string> extensions_of(const Exporter& exporter) {
+    std::vector<std::string> extensions(1);
+    for (const char c : exporter.extensions)
+        c == ' ' ? void(extensions.emplace_back()) : extensions.back().push_back(c);
+    return extensions;
 }
 
-/// The dtype itself, or one of NumPy's that holds all its values.
-DType stored_as(DType dtype) {
-    if (Descr::text_of(dtype)) return dtype;
-    if (dtype.small_float_format()) return DType::Float32;
-    if (dtype.is_integer()) return dtype.kind() == DType::Kind::Signed ? DType::Int8 : DType::UInt8;
-    throw Error(ErrorKind::NotImplemented, dtype.name() + " cannot be exported");
+/// Each reason once, after the names that have it.
+std::string obstacles_text(const std::vector<ExportObstacle>& obstacles) {
+    std::map<std::string, std::string> names_by_reason;
+    for (const auto& [name, reason] : obstacles) {
+        std::string& names = names_by_reason[reason];
+        if (!name.empty()) names += fmt::format("{}'{}'", names.empty() ? "" : ", ", abbreviated(name, 200));
+    }
+    std::string text;
+    for (const auto& [reason, names] : names_by_reason)
+        text += fmt::format("{}{}{}{}", text.empty() ? "" : "; ", names, names.empty() ? "" : ": ", reason);
+    return text;
+}
+
+/// A folder is replaced with all that it holds, so only one of the same format may be.
+void check_replaceable(const ExportTarget& target) {
+    std::error_code unknown;
+    if (!target.exporter->is_folder || !std::filesystem::is_directory(target.path, unknown)) return;
+    if (std::filesystem::is_empty(target.path, unknown)) return;
+    const auto format = std::ranges::find(formats(), target.exporter, &Format::exporter);
+    if (format->recognises(*Input::open(target.path, {}))) return;
+    throw_invalid(target.name + ": the folder holds other files, which an export would replace; choose another name");
+}
+
+/// `source_name` starts the errors of reading, if it is known.
+std::vector<std::string> write_plan(ExportPlan plan, const ExportTarget& target, const std::string& source_name,
+                                    Progress& progress) {
+    check_replaceable(target);
+    std::mutex mutex;
+    const auto note = [&](std::string line) {
+        const std::lock_guard lock(mutex);
+        plan.notes.push_back(std::move(line));
+    };
+    try {
+        FileTransaction output(target.path, target.name, progress);
+        target.exporter->write({std::move(plan.tensors), std::move(plan.attributes), target.extension, plan.device,
+                                output, progress, note});
+        output.replacement().sync();
+        throw_if_stopped(progress.stop());
+        output.replacement().commit();
+    } catch (...) {
+        const Error error = Error::from(std::current_exception());
+        const bool is_about_source = source_name.empty()
+                                         ? error.kind() != ErrorKind::Io
+                                         : std::string_view(error.what()).starts_with(source_name + ": ");
+        throw is_about_source ? error : error.about(target.name);
+    }
+    return std::move(plan.notes);
 }
 
 }  // namespace
 
+ExportTarget ExportTarget::of(const std::filesystem::path& path) {
+    // A shell completes the name of a folder with a slash.
+    ExportTarget target{path.has_filename() ? path : path.parent_path(), path_text(path)};
+    target.extension = lower_case(path_text(target.path.extension())).erase(0, 1);
+    std::string known;
+    for (const Format& format : formats()) {
+        if (format.exporter == nullptr) continue;
+        const std::vector<std::string> extensions = extensions_of(*format.exporter);
+        if (std::ranges::count(extensions, target.extension) > 0) {
+            target.exporter = format.exporter;
+            return target;
+        }
+        known += fmt::format("{}.{}", known.empty() ? "" : ", ", fmt::join(extensions, ", ."));
+    }
+    throw Error(ErrorKind::NotImplemented,
+                fmt::format("{}: {}; end the name in one of {}", target.name,
+                            target.extension.empty() ? "the extension picks the format"
+                                                     : "." + target.extension + " files cannot be exported",
+                            known));
+}
+
+std::vector<ExportFormat> export_formats() {
+    std::vector<ExportFormat> all;
+    for (const Format& format : formats()) {
+        if (const Exporter* exporter = format.exporter)
+            all.push_back(
+                {std::string(format.name), extensions_of(*exporter), exporter->holds_several, exporter->is_folder});
+    }
+    return all;
+}
+
 std::string export_tensor(const Source& source, const std::filesystem::path& target, Progress& progress,
                           Device device) {
-    check_extension(target);
-    const DType stored = stored_as(source.dtype());
-    const std::int64_t data_bytes = checked_multiply(source.shape().num_elements(), stored.item_bytes());
-    const std::string header = NpyHeader::encode(source.shape(), stored);
+    const ExportTarget chosen = ExportTarget::of(target);
+    ExportPlan plan{.device = device};
+    // The caller owns the source.
+    plan.tensors.push_back({"", SourcePtr(SourcePtr(), &source), chosen.exporter->stored_as(source)});
+    plan.notes = conversion_notes(plan.tensors, chosen);
+    return fmt::format("{}", fmt::join(write_plan(std::move(plan), chosen, "", progress), "; "));
+}
 
-    Replacement file(target);
-    file.require_space(checked_add(data_bytes, std::ssize(header)));
-    progress.expect(data_bytes);
-    file.write(0, std::as_bytes(std::span(header)));
-    write_elements(source, device, stored, DirectWriter(file.temporary_path()), std::ssize(header), progress);
-    file.sync();
-    throw_if_stopped(progress.stop());
-    file.commit();
-    if (stored == source.dtype()) return "";
-    return "NumPy has no " + source.dtype().name() + ", so the values were widened to " + stored.name();
+ExportPreview preview_export(const Document& document, const ExportRequest& request, const std::stop_token& stop) {
+    ExportPlan plan = plan_export(document, request, ExportTarget::of(request.target), stop);
+    return {std::ssize(plan.tensors), std::move(plan.obstacles), std::move(plan.notes)};
+}
+
+std::vector<std::string> export_document(const Document& document, const ExportRequest& request, Progress& progress) {
+    const ExportTarget target = ExportTarget::of(request.target);
+    ExportPlan plan = plan_export(document, request, target, progress.stop());
+    if (!plan.obstacles.empty()) {
+        const std::string obstacles = obstacles_text(plan.obstacles);
+        if (plan.tensors.empty()) throw Error(ErrorKind::NotImplemented, document.name() + ": " + obstacles);
+        const std::string count = counted(std::ssize(plan.obstacles), "tensor");
+        if (!request.skips_unsupported) {
+            throw Error(ErrorKind::NotImplemented,
+                        fmt::format("{}: {} cannot be exported: {}; --skip-unsupported exports the rest",
+                                    document.name(), count, obstacles));
+        }
+        plan.notes.push_back(fmt::format("left out {}: {}", count, obstacles));
+    }
+    return write_plan(std::move(plan), target, document.name(), progress);
 }
 
 }  // namespace loupe

@@ -113,7 +113,8 @@ std::string snippet_of(const Document& document, const std::string& name, const 
                     fmt::format("{}: there is no Python snippet for the format {}", document.name(), format.name));
     }
     Steps steps = narrowing_first(expression.steps, ViewMap(shape, dtype));
-    PythonRequest request{path_text(document.path()), name, dtype, shape, Region::all(shape), {}};
+    PythonRequest request{path_text(document.path()),     name, dtype, shape, Region::all(shape), {},
+                          document.input()->options().raw};
     request.dropped.resize(shape.dims().size());
     hand_over_indices(request, steps);
     PythonLoader loader = format.python_loader(request);

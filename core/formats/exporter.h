@@ -44,6 +44,8 @@ struct Exporter {
     /// The tensor's dtype, or another that holds all its values. Throws NotImplemented, saying why, if there is none.
     DType (*stored_as)(const Source& values) = nullptr;
     void (*write)(const Export& job) = nullptr;
+    /// Whether it writes the names and coordinates of axes. If not, the user is told.
+    bool holds_axes = false;
 };
 
 }  // namespace loupe

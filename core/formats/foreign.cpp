@@ -62,7 +62,8 @@ std::string normalised(std::string_view text) {
 std::string describe_foreign_file(const File& file, const std::string& known_formats) {
     const std::string start = file.read_start(512);
     const std::string text = normalised(start);
-    const std::string way_out = "; the formats that can be read are " + known_formats;
+    const std::string way_out =
+        "; the formats that can be read are " + known_formats + "; for bare elements, give --dtype";
     if (start.empty()) return "the file is empty";
     if (text.starts_with("version https://git-lfs")) {
         return "this is a Git LFS pointer, not the file itself; fetch the file with `git lfs pull`";

@@ -6,6 +6,7 @@
 #include "core/formats/hdf5/hdf5.h"
 #include "core/formats/npy/npy.h"
 #include "core/formats/npz/npz.h"
+#include "core/formats/raw/raw.h"
 #include "core/formats/safetensors/safetensors.h"
 
 namespace loupe {
@@ -13,6 +14,7 @@ namespace loupe {
 std::span<const Format> formats() {
     // The first that recognises a file opens it, so those with a signature come before those without.
     static const std::array all{
+        raw_format(),
         npy_format(),
         npz_format(),
         hdf5_format(),

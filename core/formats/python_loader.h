@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "core/formats/input.h"
 #include "core/tensor/dtype.h"
 #include "core/tensor/region.h"
 
@@ -20,6 +21,8 @@ struct PythonRequest {
     Region region;
     /// For each axis, whether an integer indexes it, so that the result lacks it.
     std::vector<bool> dropped;
+    /// How the file is read, if it has no header.
+    std::optional<RawLayout> raw;
 
     bool is_whole() const;
     Shape result_shape() const;

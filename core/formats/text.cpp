@@ -1,6 +1,7 @@
 #include "core/formats/text.h"
 
 #include <fmt/core.h>
+#include <simdjson.h>
 
 #include <array>
 
@@ -25,6 +26,20 @@ std::string lower_case(std::string_view text) {
     std::string result(text);
     for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
     return result;
+}
+
+std::string counted(std::int64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string without_subject(std::string_view message, std::string_view subject) {
+    const bool has_it = message.starts_with(subject) && message.substr(subject.size()).starts_with(": ");
+    return std::string(has_it ? message.substr(subject.size() + 2) : message);
+}
+
+bool is_json(std::string_view text) {
+    simdjson::dom::parser parser;
+    return parser.parse(text.data(), text.size()).error() == simdjson::SUCCESS;
 }
 
 }  // namespace loupe

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -15,5 +16,14 @@ std::string size_text(double size_bytes);
 
 /// Of ASCII letters only, whatever the locale.
 std::string lower_case(std::string_view text);
+
+/// "1 tensor", "2 tensors"
+std::string counted(std::int64_t count, std::string_view noun);
+
+/// A message without the "subject: " that it may start with.
+std::string without_subject(std::string_view message, std::string_view subject);
+
+/// Whether it is one JSON value, by the strict rules.
+bool is_json(std::string_view text);
 
 }  // namespace loupe

@@ -68,7 +68,7 @@ private slots:
     void widens_sub_byte_integers_to_integers() {
         const ScratchFolder folder;
         const MemorySource source(Tensor::from_data_and_shape<Int4>({Int4(-8), Int4(7)}, {2}));
-        QCOMPARE(export_to(source, folder / "a.npy"), "NumPy has no int4, so the values were widened to int8");
+        QCOMPARE(export_to(source, folder / "a.npy"), "a .npy file has no int4, so the values were widened to int8");
         QVERIFY(folder.read("a.npy").ends_with("\xf8\x07"));
     }
 
@@ -76,7 +76,7 @@ private slots:
         const ScratchFolder folder;
         const std::vector values{BFloat16(1.5), BFloat16(-256.0)};
         const std::string note = export_to(MemorySource(Tensor::from_data_and_shape(values, {2})), folder / "a.npy");
-        QCOMPARE(note, "NumPy has no bfloat16, so the values were widened to float32");
+        QCOMPARE(note, "a .npy file has no bfloat16, so the values were widened to float32");
         QCOMPARE(folder.read("a.npy").substr(128), bytes_of(std::vector{1.5F, -256.0F}));
     }
 
@@ -166,7 +166,7 @@ private slots:
                            [&] { export_to(WatchedZeros({80 << 20}, {1}, fail_later), target); }));
         const WatchedZeros endless({INT64_MAX / 2}, {1}, fail_later);
         QVERIFY(fails_with(ErrorKind::Io, "too full", [&] { export_to(endless, target); }));
-        QVERIFY(fails_with(ErrorKind::NotImplemented, "only .npy", [&] { export_to(endless, folder / "a.csv"); }));
+        QVERIFY(fails_with(ErrorKind::NotImplemented, ".npy, ", [&] { export_to(endless, folder / "a.xyz"); }));
         QCOMPARE(folder.read("a.npy"), "old");
         QCOMPARE(folder.listing(), "a.npy");
     }
