@@ -8,6 +8,7 @@
 #include "core/formats/npz/npz.h"
 #include "core/formats/raw/raw.h"
 #include "core/formats/safetensors/safetensors.h"
+#include "core/formats/zarr/zarr.h"
 
 namespace loupe {
 
@@ -16,6 +17,7 @@ std::span<const Format> formats() {
     static const std::array all{
         raw_format(),
         npy_format(),
+        zarr_format(),
         npz_format(),
         hdf5_format(),
         safetensors_format(),

@@ -1,0 +1,26 @@
+target_sources(loupe_core PRIVATE
+    array.cpp
+    array_source.cpp
+    array_writer.cpp
+    attributes.cpp
+    codecs/array_codecs.cpp
+    codecs/byte_codecs.cpp
+    codecs/chain.cpp
+    codecs/codec_lists.cpp
+    codecs/number_filters.cpp
+    codecs/sharding.cpp
+    container.cpp
+    data_type.cpp
+    exporter.cpp
+    fill_value.cpp
+    hierarchy.cpp
+    json.cpp
+    json_parser.cpp
+    metadata_writer.cpp
+    new_array.cpp
+    node.cpp
+    save.cpp
+    store/folder_store.cpp
+    store/zip_store.cpp
+    zarr.cpp
+)
