@@ -16,35 +16,14 @@
 #include <system_error>
 #include <vector>
 
-#include "core/io/platform.h"
+#include "core/io/platform_files.h"
+#include "core/io/posix_calls.h"
 
 namespace loupe::platform {
 namespace {
 
-[[noreturn]] void throw_errno() {
-    throw std::system_error(errno, std::generic_category());
-}
-
-/// Repeats a call that a signal interrupted.
-template <class Call>
-auto uninterrupted(Call call) {
-    auto result = call();
-    while (result < 0 && errno == EINTR) result = call();
-    return result;
-}
-
-template <class Call>
-auto checked(Call call) {
-    const auto result = uninterrupted(call);
-    if (result < 0) throw_errno();
-    return result;
-}
-
-int descriptor(const Handle& handle) {
-    return static_cast<int>(handle.native());
-}
-
 int open_file(const std::filesystem::path& path, int flags, mode_t mode = 0) {
+    announce({.kind = (flags & O_CREAT) != 0 ? FileCall::Kind::Create : FileCall::Kind::Open, .path = &path});
     return checked([&] { return ::open(path.c_str(), flags | O_CLOEXEC | O_NOCTTY, mode); });
 }
 
@@ -56,22 +35,6 @@ void survive_size_limit() {
         if (::sigaction(SIGXFSZ, nullptr, &current) == 0 && current.sa_handler == SIG_DFL)
             std::signal(SIGXFSZ, SIG_IGN);
     });
-}
-
-FileStatus to_status(const struct stat& facts) {
-    using Type = FileStatus::Type;
-#ifdef __APPLE__
-    const timespec modified = facts.st_mtimespec;
-#else
-    const timespec modified = facts.st_mtim;
-#endif
-    const Type other_type = S_ISDIR(facts.st_mode) ? Type::Folder : Type::Special;
-    return {.type = S_ISREG(facts.st_mode) ? Type::Regular : other_type,
-            .volume = static_cast<std::uint64_t>(facts.st_dev),
-            .number = facts.st_ino,
-            .size_bytes = facts.st_size,
-            .modified_ns = static_cast<std::int64_t>(static_cast<std::uint64_t>(modified.tv_sec) * 1'000'000'000 +
-                                                     static_cast<std::uint64_t>(modified.tv_nsec))};
 }
 
 /// Access control lists are among these.
@@ -90,6 +53,22 @@ void copy_extended_attributes([[maybe_unused]] const std::filesystem::path& from
 
 }  // namespace
 
+FileStatus to_status(const struct stat& facts) {
+    using Type = FileStatus::Type;
+#ifdef __APPLE__
+    const timespec modified = facts.st_mtimespec;
+#else
+    const timespec modified = facts.st_mtim;
+#endif
+    const Type other_type = S_ISDIR(facts.st_mode) ? Type::Folder : Type::Special;
+    return {.type = S_ISREG(facts.st_mode) ? Type::Regular : other_type,
+            .volume = static_cast<std::uint64_t>(facts.st_dev),
+            .number = facts.st_ino,
+            .size_bytes = facts.st_size,
+            .modified_ns = static_cast<std::int64_t>(static_cast<std::uint64_t>(modified.tv_sec) * 1'000'000'000 +
+                                                     static_cast<std::uint64_t>(modified.tv_nsec))};
+}
+
 std::optional<FileStatus> status_of(const std::filesystem::path& path) {
     struct stat facts {};
     if (::stat(path.c_str(), &facts) == 0) return to_status(facts);
@@ -105,12 +84,12 @@ bool is_read_only(const std::filesystem::path& path) {
 }
 
 void replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
-    checked([&] { return ::rename(from.c_str(), to.c_str()); });
-    // The rename has happened, and some file systems cannot sync a folder, so a refusal here is not a failure.
-    const int folder = ::open(to.parent_path().c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0) return;
-    uninterrupted([&] { return ::fsync(folder); });
-    ::close(folder);
+    rename_entry(from, to);
+    try {
+        sync_folder(to.parent_path());
+    } catch (const std::system_error&) {
+        // The rename has happened, so this is no failure to replace the file.
+    }
 }
 
 Handle Handle::open_for_reading(const std::filesystem::path& path) {
@@ -138,6 +117,7 @@ FileStatus Handle::status() const {
 }
 
 std::size_t Handle::read(std::int64_t offset_bytes, std::span<std::byte> bytes) const {
+    announce({.kind = FileCall::Kind::Read, .file = this});
     std::span<std::byte> rest = bytes;
     while (!rest.empty()) {
         const ssize_t count =
@@ -151,18 +131,20 @@ std::size_t Handle::read(std::int64_t offset_bytes, std::span<std::byte> bytes) 
 
 void Handle::write(std::int64_t offset_bytes, std::span<const std::byte> bytes) const {
     while (!bytes.empty()) {
-        const ssize_t count =
-            checked([&] { return ::pwrite(descriptor(*this), bytes.data(), bytes.size(), offset_bytes); });
+        const std::size_t size = announce({.kind = FileCall::Kind::Write, .file = this, .size_bytes = bytes.size()});
+        const ssize_t count = checked([&] { return ::pwrite(descriptor(*this), bytes.data(), size, offset_bytes); });
         bytes = bytes.subspan(static_cast<std::size_t>(count));
         offset_bytes += count;
     }
 }
 
 void Handle::resize(std::int64_t size_bytes) const {
+    announce({.kind = FileCall::Kind::Resize, .file = this});
     checked([&] { return ::ftruncate(descriptor(*this), size_bytes); });
 }
 
 void Handle::sync() const {
+    announce({.kind = FileCall::Kind::Sync, .file = this});
     checked([&] { return ::fsync(descriptor(*this)); });
 }
 
@@ -184,6 +166,7 @@ std::optional<Extent> Handle::next_data(std::int64_t offset_bytes) const {
 
 bool Handle::try_reflink([[maybe_unused]] const Handle& original) const {
 #ifdef __linux__
+    announce({.kind = FileCall::Kind::Copy, .file = this});
     return ::ioctl(descriptor(*this), FICLONE, descriptor(original)) == 0;
 #else
     return false;
@@ -192,6 +175,7 @@ bool Handle::try_reflink([[maybe_unused]] const Handle& original) const {
 
 std::int64_t Handle::try_copy([[maybe_unused]] const Handle& original, [[maybe_unused]] Extent extent) const {
 #ifdef __linux__
+    announce({.kind = FileCall::Kind::Copy, .file = this});
     off_t from = extent.offset_bytes;
     off_t to = extent.offset_bytes;
     return std::max<std::int64_t>(0, uninterrupted([&] {
@@ -206,6 +190,7 @@ std::int64_t Handle::try_copy([[maybe_unused]] const Handle& original, [[maybe_u
 void Handle::adopt_access_of(const std::filesystem::path& path) const {
     struct stat facts {};
     checked([&] { return ::stat(path.c_str(), &facts); });
+    announce({.kind = FileCall::Kind::SetMetadata, .file = this});
     const int file = descriptor(*this);
     const bool keeps_group =
         ::fchown(file, facts.st_uid, facts.st_gid) == 0 || ::fchown(file, static_cast<uid_t>(-1), facts.st_gid) == 0;

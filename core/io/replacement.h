@@ -1,9 +1,11 @@
 #pragma once
 
+#include <atomic>
 #include <filesystem>
 #include <optional>
 
 #include "core/io/file.h"
+#include "core/io/save/temporary.h"
 #include "core/jobs/progress.h"
 
 namespace loupe {
@@ -17,6 +19,8 @@ struct DiskRoom {
 
 /// Of the disk that holds `path`, if it says.
 std::optional<DiskRoom> disk_room(const std::filesystem::path& path);
+/// Throws Io, about `name`, unless that disk has room for this many more bytes.
+void require_room(const std::filesystem::path& path, std::int64_t size_bytes, std::string_view name);
 
 /// Replaces a file atomically: whatever fails, the target is whole, and old or new.
 /// A symbolic link is followed and kept, and so are the target's permissions. Errors start with the target's name.
@@ -26,12 +30,11 @@ public:
     explicit Replacement(const std::filesystem::path& target);
     /// The same, with the name that the user knows the target by.
     Replacement(const std::filesystem::path& target, std::string name);
-    /// Removes the temporary file, unless it was committed.
-    ~Replacement();
-    Replacement(const Replacement&) = delete;
-    Replacement& operator=(const Replacement&) = delete;
 
-    const std::filesystem::path& temporary_path() const { return temporary_path_; }
+    /// It is removed with this object, unless it was committed or released.
+    const std::filesystem::path& temporary_path() const { return temporary_->path(); }
+    /// Where the target's links end.
+    const std::filesystem::path& real_target() const { return real_target_; }
 
     /// Throws unless the disk has room for this many more bytes.
     void require_space(std::int64_t size_bytes) const;
@@ -43,25 +46,25 @@ public:
     void write(std::int64_t offset_bytes, std::span<const std::byte> bytes);
 
     /// Waits until the temporary file is on the disk. That is the slow part of `commit`, so a caller that has last
-    /// checks to make does it first.
+    /// checks to make does it first, after its last write.
     void sync();
 
     /// Syncs the temporary file, renames it over the target and syncs the folder.
     /// Returns the new file, opened for reading under the target's name.
     std::shared_ptr<const File> commit();
 
+    // For a caller that commits through a journal.
+    std::shared_ptr<const File> open_result() const;
+    void release() { temporary_->release(); }
+
 private:
     bool check_target() const;
-    void create_temporary(bool owner_only);
-    void copy_extent(const File& original, platform::Extent extent, Progress& progress);
 
     std::filesystem::path target_;
     std::string name_;
-    /// Where the target's links end.
     std::filesystem::path real_target_;
-    std::filesystem::path temporary_path_;
-    std::optional<platform::Handle> temporary_;
-    bool committed_ = false;
+    std::optional<TemporaryFile> temporary_;
+    std::atomic<bool> is_synced_ = false;
 };
 
 }  // namespace loupe

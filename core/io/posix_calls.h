@@ -1,0 +1,38 @@
+#pragma once
+
+#include <sys/stat.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "core/io/platform.h"
+
+/// What the platform's POSIX files share.
+namespace loupe::platform {
+
+[[noreturn]] inline void throw_errno() {
+    throw std::system_error(errno, std::generic_category());
+}
+
+/// Repeats a call that a signal interrupted.
+template <class Call>
+auto uninterrupted(Call call) {
+    auto result = call();
+    while (result < 0 && errno == EINTR) result = call();
+    return result;
+}
+
+template <class Call>
+auto checked(Call call) {
+    const auto result = uninterrupted(call);
+    if (result < 0) throw_errno();
+    return result;
+}
+
+inline int descriptor(const Handle& handle) {
+    return static_cast<int>(handle.native());
+}
+
+FileStatus to_status(const struct stat& facts);
+
+}  // namespace loupe::platform
