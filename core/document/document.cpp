@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "core/document/names.h"
-#include "core/io/file_transaction.h"
 #include "core/io/io_error.h"
+#include "core/io/save/save.h"
 
 namespace loupe {
 namespace {
@@ -156,9 +156,7 @@ OpenTensor Document::open_tensor(const std::string& tensor_name) {
 void Document::save_as(const std::filesystem::path& target, Progress& progress) {
     const std::lock_guard one_save_at_a_time(save_mutex_);
     const Base old = base();
-    const std::shared_ptr<const File> old_file = old.input->file();
-    if (!old_file) throw Error(ErrorKind::NotImplemented, name() + ": a folder cannot be saved");
-    const std::string target_name = target == old_file->path() ? old_file->name() : path_text(target);
+    const std::string target_name = target == old.input->path() ? old.input->name() : path_text(target);
     reporting_about(target_name, [&] {
         std::map<std::string, std::shared_ptr<const Snapshot>> snapshots;
         Changes changes;
@@ -166,30 +164,29 @@ void Document::save_as(const std::filesystem::path& target, Progress& progress) 
         for (const auto& [id, storage] : storages()) {
             const auto snapshot = snapshots[id] = storage.draft->snapshot();
             if (snapshot->unsaved_count() == 0) continue;
-            if (snapshot->reads_original()) earlier_files.push_back(storage.original_file);
+            if (snapshot->reads_original() && storage.original_file) earlier_files.push_back(storage.original_file);
             changes.values.push_back({storage.tensor_name, snapshot,
                                       [snapshot](const Region& region) { return snapshot->touches(region); }});
         }
 
         const auto check_files = [&] {
-            check_no_conflict(*old_file, target);
+            for (const auto& file : old.input->files()) check_no_conflict(*file, target);
             for (const auto& file : earlier_files) {
                 check_not_written(*file,
                                   "the values from before the last save are lost; redo, or open the saved file again");
             }
         };
         check_files();
-        FileTransaction transaction(target, target_name, progress);
-        Replacement& replacement = transaction.replacement();
-        // Syncing takes about as long as copying.
-        progress.expect(old_file->size_bytes());
-        if (!changes.values.empty()) old.container->save(changes, transaction, progress);
-        if (!transaction.is_started()) transaction.amend(*old_file);
-        replacement.sync();
-        progress.advance(old_file->size_bytes());
+        auto save = begin_save(old.input->path(), target, target_name, progress);
+        if (!changes.values.empty()) old.container->save(changes, *save, progress);
+        for (const auto& file : old.input->files()) save->keep(*file);
+        save->prepare();
         check_files();
+        const auto file = save->commit();
+        save.reset();
 
-        const InputPtr saved = Input::of(replacement.commit(), old.input->options());
+        const OpenOptions& options = old.input->options();
+        const InputPtr saved = file ? Input::of(file, options) : Input::open(target, options);
         adopt({saved, format_->open(saved)}, snapshots);
     });
 }

@@ -6,6 +6,7 @@
 
 #include "core/formats/text.h"
 #include "core/io/io_error.h"
+#include "core/io/save/save.h"
 
 namespace loupe {
 
@@ -34,6 +35,7 @@ InputPtr first_of_family(fs::path path, std::string name, const std::shared_ptr<
 }  // namespace
 
 InputPtr Input::open(const fs::path& path, OpenOptions options) {
+    finish_interrupted_save(path);
     std::error_code unknown;
     if (!fs::is_directory(path, unknown)) return of(File::open(path), std::move(options));
     fs::path folder = fs::absolute(path);
@@ -81,6 +83,7 @@ InputPtr Input::companion(const std::string& named_path) const {
     const std::lock_guard lock(family_->mutex);
     auto found = family_->files.find(path.lexically_normal());
     if (found == family_->files.end()) {
+        finish_interrupted_save(path);
         std::error_code unknown;
         if (!fs::exists(path, unknown)) throw Error(ErrorKind::NotFound, name_ + ": the file " + shown + " is missing");
         found = family_->files.emplace(path.lexically_normal(), File::open(path)).first;

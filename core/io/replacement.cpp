@@ -56,7 +56,8 @@ void Replacement::require_space(std::int64_t size_bytes) const {
 
 void Replacement::clone(const File& original, Progress& progress) {
     progress.expect(original.size_bytes());
-    attempt_io(name_, "write", [&] { copy_content(original, temporary_->handle(), temporary_path(), name_, progress); });
+    attempt_io(name_, "write",
+               [&] { copy_content(original, temporary_->handle(), temporary_path(), name_, progress); });
     is_synced_ = false;
 }
 

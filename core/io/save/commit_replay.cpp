@@ -80,7 +80,8 @@ public:
     void take_steps() {
         for (const CommitStep& step : steps_) {
             // Later steps build on one that moves a whole folder, so it must not be reordered by a power cut.
-            const bool is_barrier = step.kind == StepKind::Move || is_real_folder(place(step)) || is_real_folder(staged(step));
+            const bool is_barrier =
+                step.kind == StepKind::Move || is_real_folder(place(step)) || is_real_folder(staged(step));
             if (is_barrier) sync_changed();
             if (!is_taken(step)) take(step);
             changed_.insert(place(step).parent_path());
@@ -161,7 +162,8 @@ private:
         constexpr std::size_t most_single_syncs = 64;
         if (changed_.empty()) return;
         changed_.insert(staging_);
-        if (changed_.size() <= most_single_syncs || !platform::try_sync_volume(platform::Handle::open_for_reading(staging_))) {
+        if (changed_.size() <= most_single_syncs ||
+            !platform::try_sync_volume(platform::Handle::open_for_reading(staging_))) {
             for (const fs::path& folder : changed_) {
                 if (fs::is_directory(folder)) platform::sync_folder(folder);
             }
@@ -212,7 +214,8 @@ bool finish_interrupted_commit(const fs::path& root, const fs::path& subject, co
     std::optional<CommitJournal> journal;
     try {
         is_trusted = platform::has_trusted_owner(path, subject);
-        journal = CommitJournal::parse(File(path, path_text(path.filename()), platform::Handle::open_for_reading(path)));
+        journal =
+            CommitJournal::parse(File(path, path_text(path.filename()), platform::Handle::open_for_reading(path)));
     } catch (const std::exception& error) {
         // It has just been finished, or a stranger has dropped it into a shared folder.
         if (!is_trusted || !platform::status_of_entry(path)) return false;

@@ -77,7 +77,8 @@ public:
         if (removed_.contains(path) || !(is_main(path) || key_within(old_home_, path))) return;
         // Where it is already, it need not be written.
         std::error_code unknown;
-        if (is_copy_ ? is_same_place(destination(path), path) : fs::exists(path, unknown) && !file.has_changed()) return;
+        if (is_copy_ ? is_same_place(destination(path), path) : fs::exists(path, unknown) && !file.has_changed())
+            return;
         amend(file);
     }
 
@@ -110,14 +111,16 @@ private:
     fs::path destination(const fs::path& path) const {
         if (is_main(path)) return target_;
         auto key = key_within(old_home_, path);
-        if (!key) throw Error(ErrorKind::NotImplemented, path_text(path) + " lies outside the folder, so it is only read");
+        if (!key)
+            throw Error(ErrorKind::NotImplemented, path_text(path) + " lies outside the folder, so it is only read");
         // The parts of a split file find each other by the start of their names.
         const std::string old_name = path_text(origin_.filename());
         const std::string new_name = path_text(target_.filename());
         const auto start = part_number_start(old_name);
         if (start && part_number_start(*key) == start && key->starts_with(old_name.substr(0, *start))) {
             const std::string ending = old_name.substr(*start);
-            if (!new_name.ends_with(ending)) refuse("the file is split, so the new name must end in " + ending + " too");
+            if (!new_name.ends_with(ending))
+                refuse("the file is split, so the new name must end in " + ending + " too");
             key->replace(0, *start, new_name.substr(0, new_name.size() - ending.size()));
         }
         return home_ / path_from_text(*key);
@@ -168,7 +171,8 @@ private:
             folders.insert(one.replacement.real_target().parent_path());
         }
         for (const fs::path& path : removed_)
-            journal_.steps.push_back({CommitStep::Kind::Remove, *key_within(home_, path), "", FileStamp::of_entry(path)});
+            journal_.steps.push_back(
+                {CommitStep::Kind::Remove, *key_within(home_, path), "", FileStamp::of_entry(path)});
         if (!is_folder_) journal_.subject = path_text(target_.filename());
         for (const fs::path& folder : made_folders_) folders.insert(folder.parent_path());
         for (const fs::path& folder : folders) platform::sync_folder(folder);

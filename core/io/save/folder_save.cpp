@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 std::set<std::string> own_entries(const fs::path& folder) {
     std::set<std::string> names;
     for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
-        if (std::string name = path_text(entry.path().filename()); !is_save_artefact(name)) names.insert(std::move(name));
+        if (std::string name = path_text(entry.path().filename()); !is_save_artefact(name))
+            names.insert(std::move(name));
     }
     return names;
 }
@@ -26,7 +27,9 @@ std::set<std::string> own_entries(const fs::path& folder) {
 class FolderSave final : public PendingSave {
 public:
     FolderSave(fs::path origin, const fs::path& target, std::string name, Progress& progress)
-        : PendingSave(std::move(name), progress), origin_(std::move(origin)), target_(fs::weakly_canonical(follow_links(target))) {
+        : PendingSave(std::move(name), progress),
+          origin_(std::move(origin)),
+          target_(fs::weakly_canonical(follow_links(target))) {
         if (!origin_.empty()) {
             const fs::path real_origin = fs::canonical(origin_);
             if (key_within(real_origin, target_) || key_within(target_, real_origin))
@@ -144,7 +147,8 @@ private:
         std::set<std::string> old_entries = own_entries(target_);
         for (const std::string& entry : own_entries(tree_)) {
             if (old_entries.erase(entry) > 0 && !is_store_marker(entry)) add_step(CommitStep::Kind::Remove, entry);
-            platform::rename_entry(tree_ / path_from_text(entry), staging_->path() / std::to_string(journal_.steps.size()));
+            platform::rename_entry(tree_ / path_from_text(entry),
+                                   staging_->path() / std::to_string(journal_.steps.size()));
             add_step(CommitStep::Kind::Put, entry);
         }
         for (const std::string& entry : old_entries) add_step(CommitStep::Kind::Remove, entry);

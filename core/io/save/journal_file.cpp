@@ -60,7 +60,8 @@ std::shared_ptr<const File> claim_journal(const std::filesystem::path& path, con
             if (is_still_at(*journal, path))
                 return std::make_shared<const File>(path, path_text(path.filename()), std::move(*journal));
         } else if (std::chrono::steady_clock::now() > deadline) {
-            throw Error(ErrorKind::Conflict, name + ": another program is saving it right now; try again when it is done");
+            throw Error(ErrorKind::Conflict,
+                        name + ": another program is saving it right now; try again when it is done");
         } else {
             std::this_thread::sleep_for(10ms);
         }
@@ -70,9 +71,10 @@ std::shared_ptr<const File> claim_journal(const std::filesystem::path& path, con
 
 Error unfinishable_save(const std::string& name, const std::filesystem::path& journal, std::string_view cause,
                         std::string_view advice) {
-    return {ErrorKind::Io, fmt::format("{}: a save was interrupted and cannot be finished: {}; {}, or delete {} to open "
-                                       "it as it is, which may be partly old and partly new",
-                                       name, cause, advice, path_text(journal))};
+    return {ErrorKind::Io,
+            fmt::format("{}: a save was interrupted and cannot be finished: {}; {}, or delete {} to open "
+                        "it as it is, which may be partly old and partly new",
+                        name, cause, advice, path_text(journal))};
 }
 
 }  // namespace loupe

@@ -48,7 +48,8 @@ PatchJournal PatchJournal::parse(const Bytes& bytes) {
         throw_damaged_journal(bytes);
     }
     const auto check_offset = [&](std::int64_t offset_bytes) {
-        if (offset_bytes < 0 || offset_bytes > INT64_MAX / 2 || offset_bytes % page_bytes != 0) throw_damaged_journal(bytes);
+        if (offset_bytes < 0 || offset_bytes > INT64_MAX / 2 || offset_bytes % page_bytes != 0)
+            throw_damaged_journal(bytes);
     };
     journal.for_each_page(bytes, [&](const Page& page) { check_offset(page.offset_bytes); });
     reader.skip(records_bytes);

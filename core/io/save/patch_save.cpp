@@ -35,7 +35,8 @@ private:
     static constexpr const char* other_files = "these changes concern other files too";
 
     [[noreturn]] void refuse(const std::string& cause) const {
-        throw Error(ErrorKind::NotImplemented, name() + ": cannot patch in place: " + cause + "; save without patching");
+        throw Error(ErrorKind::NotImplemented,
+                    name() + ": cannot patch in place: " + cause + "; save without patching");
     }
 
     void require_unchanged() const {
@@ -72,7 +73,8 @@ private:
     }
 
     std::shared_ptr<const File> do_commit() override {
-        if (!writer_ || (journal_.page_count == 0 && journal_.new_size_bytes == journal_.old_size_bytes)) return nullptr;
+        if (!writer_ || (journal_.page_count == 0 && journal_.new_size_bytes == journal_.old_size_bytes))
+            return nullptr;
         require_unchanged();
         const fs::path journal_path = patch_journal_path(path_);
         platform::rename_to_new(temporary_->path(), journal_path);

@@ -33,7 +33,8 @@ void for_each_patch_piece(platform::Extent extent, const std::function<void(plat
 }
 
 std::int64_t pages_crossed(platform::Extent extent) {
-    return (extent.offset_bytes + extent.size_bytes - 1) / patch_page_bytes - extent.offset_bytes / patch_page_bytes + 1;
+    return (extent.offset_bytes + extent.size_bytes - 1) / patch_page_bytes - extent.offset_bytes / patch_page_bytes +
+           1;
 }
 
 }  // namespace
@@ -116,8 +117,9 @@ std::size_t PatchWriter::read(std::int64_t offset_bytes, std::span<std::byte> by
     for_each_patch_piece({offset_bytes, count_bytes}, [&](platform::Extent piece) {
         const std::string pages = attempt_io(
             "", "read", [&] { return read_pages(piece.offset_bytes / patch_page_bytes, pages_crossed(piece)); });
-        std::ranges::copy(std::as_bytes(std::span(pages)).subspan(piece.offset_bytes % patch_page_bytes, piece.size_bytes),
-                          bytes.begin() + (piece.offset_bytes - offset_bytes));
+        std::ranges::copy(
+            std::as_bytes(std::span(pages)).subspan(piece.offset_bytes % patch_page_bytes, piece.size_bytes),
+            bytes.begin() + (piece.offset_bytes - offset_bytes));
     });
     return static_cast<std::size_t>(count_bytes);
 }
@@ -131,7 +133,8 @@ void PatchWriter::resize(std::int64_t size_bytes) const {
     const std::lock_guard lock(mutex_);
     // What is cut off becomes zeros, which puts it in the journal.
     for_each_patch_piece({size_bytes, size_bytes_ - size_bytes}, [&](platform::Extent piece) {
-        attempt_io("", "write the journal", [&] { write_piece(piece.offset_bytes, std::string(piece.size_bytes, '\0')); });
+        attempt_io("", "write the journal",
+                   [&] { write_piece(piece.offset_bytes, std::string(piece.size_bytes, '\0')); });
     });
     size_bytes_ = size_bytes;
 }

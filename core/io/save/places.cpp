@@ -51,7 +51,9 @@ fs::path follow_links(fs::path path) {
 
 bool is_same_place(const fs::path& a, const fs::path& b) {
     try {
-        const auto resolved = [](const fs::path& path) { return fs::weakly_canonical(follow_links(fs::absolute(path))); };
+        const auto resolved = [](const fs::path& path) {
+            return fs::weakly_canonical(follow_links(fs::absolute(path)));
+        };
         return a == b || resolved(a) == resolved(b);
     } catch (const std::system_error&) {
         return false;
@@ -99,7 +101,8 @@ fs::path store_root(const fs::path& folder) {
 
 fs::path temporary_beside(const fs::path& target, std::string_view token) {
     const std::string stem = stem_for_suffix(path_text(target.filename()));
-    return target.parent_path() / path_from_text(fmt::format(".{}{}{}{}", stem, temporary_infix, token, temporary_suffix));
+    return target.parent_path() /
+           path_from_text(fmt::format(".{}{}{}{}", stem, temporary_infix, token, temporary_suffix));
 }
 
 std::string new_token() {
@@ -129,7 +132,8 @@ fs::path commit_journal_path(const fs::path& folder) {
 }
 
 bool is_save_artefact(std::string_view file_name) {
-    return is_temporary_name(file_name) || file_name == commit_journal_name || file_name.ends_with(patch_journal_suffix);
+    return is_temporary_name(file_name) || file_name == commit_journal_name ||
+           file_name.ends_with(patch_journal_suffix);
 }
 
 }  // namespace loupe

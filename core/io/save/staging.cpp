@@ -50,7 +50,8 @@ void sync_staged(const TemporaryFolder& staging, Progress& progress) {
     // Each sync waits for the disk, so many cost more than one of everything.
     constexpr std::ptrdiff_t most_single_syncs = 64;
     std::ptrdiff_t count = 0;
-    for (fs::recursive_directory_iterator entry(staging.path()), end; entry != end && count <= most_single_syncs; ++entry)
+    for (fs::recursive_directory_iterator entry(staging.path()), end; entry != end && count <= most_single_syncs;
+         ++entry)
         ++count;
     if (count > most_single_syncs && platform::try_sync_volume(staging.lock())) return;
     for (const fs::directory_entry& entry : fs::recursive_directory_iterator(staging.path())) {

@@ -58,14 +58,16 @@ private:
         if (is_as_found && kind != CommitStep::Kind::Put && found.size_bytes == FileStamp::absent) return {};
         if (is_as_found && kind == CommitStep::Kind::Put && is_folder)
             throw Error(ErrorKind::Io, name() + ": cannot write: '" + key + "' is a folder");
-        if (kind == CommitStep::Kind::Put && found.size_bytes >= 0 && !fs::is_symlink(path) && platform::is_read_only(path))
+        if (kind == CommitStep::Kind::Put && found.size_bytes >= 0 && !fs::is_symlink(path) &&
+            platform::is_read_only(path))
             throw Error(ErrorKind::Io, name() + ": cannot write: '" + key + "' is read-only; save under another name");
         const bool is_move = kind == CommitStep::Kind::Move;
         has_moved_folders_ |= is_move || (kind == CommitStep::Kind::Remove && is_folder);
         for (std::size_t end = key.size(); end != std::string::npos; end = key.rfind('/', end - 1)) {
             if (!touched_.insert(key.substr(0, end)).second) break;
         }
-        journal_.steps.push_back({kind, prefix_ + key, std::move(other), is_as_found && !is_move ? found : FileStamp{}});
+        journal_.steps.push_back(
+            {kind, prefix_ + key, std::move(other), is_as_found && !is_move ? found : FileStamp{}});
         return staging_->path() / std::to_string(journal_.steps.size() - 1);
     }
 
@@ -77,7 +79,8 @@ private:
 
     const FileWriter& successor(const File& file, bool is_clone) {
         const auto key = key_within(folder_, file.path());
-        if (!key) throw Error(ErrorKind::NotImplemented, file.name() + ": it lies outside the store, so it is only read");
+        if (!key)
+            throw Error(ErrorKind::NotImplemented, file.name() + ": it lies outside the store, so it is only read");
         const std::lock_guard lock(successors_mutex_);
         const FileWriter*& writer = successors_[*key];
         if (writer != nullptr) return *writer;

@@ -88,7 +88,8 @@ TemporaryFolder::TemporaryFolder(const fs::path& target) {
         try {
             if (auto file = create_locked(path_ / folder_lock_name, true)) lock_.emplace(std::move(*file));
         } catch (const std::system_error& error) {
-            if (error.code() == std::errc::file_exists || error.code() == std::errc::no_such_file_or_directory) continue;
+            if (error.code() == std::errc::file_exists || error.code() == std::errc::no_such_file_or_directory)
+                continue;
             ignoring_refusal([&] { platform::remove_entry(path_); });
             throw;
         }
