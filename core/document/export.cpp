@@ -8,8 +8,8 @@
 #include "core/document/document.h"
 #include "core/document/export_plan.h"
 #include "core/formats/text.h"
-#include "core/io/file_transaction.h"
 #include "core/io/io_error.h"
+#include "core/io/save/save.h"
 
 namespace loupe {
 namespace {
@@ -34,32 +34,19 @@ std::string obstacles_text(const std::vector<ExportObstacle>& obstacles) {
     return text;
 }
 
-/// A folder is replaced with all that it holds, so only one of the same format may be.
-void check_replaceable(const ExportTarget& target) {
-    std::error_code unknown;
-    if (!target.exporter->is_folder || !std::filesystem::is_directory(target.path, unknown)) return;
-    if (std::filesystem::is_empty(target.path, unknown)) return;
-    const auto format = std::ranges::find(formats(), target.exporter, &Format::exporter);
-    if (format->recognises(*Input::open(target.path, {}))) return;
-    throw_invalid(target.name + ": the folder holds other files, which an export would replace; choose another name");
-}
-
 /// `source_name` starts the errors of reading, if it is known.
 std::vector<std::string> write_plan(ExportPlan plan, const ExportTarget& target, const std::string& source_name,
                                     Progress& progress) {
-    check_replaceable(target);
     std::mutex mutex;
     const auto note = [&](std::string line) {
         const std::lock_guard lock(mutex);
         plan.notes.push_back(std::move(line));
     };
     try {
-        FileTransaction output(target.path, target.name, progress);
+        const auto output = begin_export(target.path, target.exporter->is_folder, progress);
         target.exporter->write({std::move(plan.tensors), std::move(plan.attributes), target.extension, plan.device,
-                                output, progress, note});
-        output.replacement().sync();
-        throw_if_stopped(progress.stop());
-        output.replacement().commit();
+                                *output, progress, note});
+        output->commit();
     } catch (...) {
         const Error error = Error::from(std::current_exception());
         const bool is_about_source = source_name.empty()

@@ -34,8 +34,14 @@ public:
             return step.kind != StepKind::Move && step.before.size_bytes != FileStamp::unchecked;
         };
         const bool is_store = is_zarr_store(root_);
+        const auto is_in_store = [&](const std::string& key) {
+            fs::path folder = path_from_text(key).parent_path();
+            while (!is_store && !folder.empty() && !is_zarr_store(root_ / folder)) folder = folder.parent_path();
+            return is_store || !folder.empty();
+        };
         return is_real_folder(staging_) && std::ranges::all_of(steps_, [&](const CommitStep& step) {
-                   return names_its_file(step) || (is_store && step.kind != StepKind::Replace);
+                   return names_its_file(step) || (step.kind != StepKind::Replace && is_in_store(step.key) &&
+                                                   (step.kind != StepKind::Move || is_in_store(step.other)));
                });
     }
 
@@ -188,7 +194,8 @@ bool concerns(const CommitJournal& journal, const fs::path& root, const fs::path
 
 void CommitJournal::check_ready(const fs::path& root) const {
     const CommitReplay replay(*this, root);
-    if (!replay.is_allowed()) throw Error(ErrorKind::Io, "cannot write: folders can be changed only in a Zarr store");
+    if (!replay.is_allowed())
+        throw Error(ErrorKind::Io, "cannot write: this folder is not a Zarr group, so its arrays cannot be rearranged");
     if (const auto key = replay.survey().disturbed)
         throw Error(ErrorKind::Conflict, "another program changed '" + *key + "' during the save; open it again");
     replay.check_writable();

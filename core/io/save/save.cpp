@@ -25,6 +25,17 @@ fs::path saved_whole(const fs::path& path) {
     return is_store_marker(path_text(place.filename())) ? place.parent_path() : place;
 }
 
+/// A store may lack metadata of its own, and hold only the folders of arrays.
+bool is_saved_as_store(const fs::path& path) {
+    if (is_zarr_store(path)) return true;
+    if (!fs::is_directory(path)) return false;
+    for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
+        const std::string name = path_text(entry.path().filename());
+        if (name.ends_with(".safetensors") || name.ends_with(".index.json")) return false;
+    }
+    return true;
+}
+
 /// For a target that is replaced whole: only a save that is still running stands in the way.
 void settle_before_replacing(const fs::path& target) {
     try {
@@ -74,13 +85,14 @@ std::unique_ptr<PendingSave> begin_save(const fs::path& origin, const fs::path& 
         settle_before_replacing(target);
         if (!is_folder) return begin_files_save(from, to, name, progress);
         if (!is_same_place(from, to)) return begin_folder_save(from, to, name, progress);
-        return is_zarr_store(from) ? begin_store_save(from, name, progress)
-                                   : begin_files_save(from, from, name, progress);
+        return is_saved_as_store(from) ? begin_store_save(from, name, progress)
+                                       : begin_files_save(from, from, name, progress);
     });
 }
 
 std::unique_ptr<PendingSave> begin_patch(const fs::path& origin, std::string name, Progress& progress) {
-    if (is_zarr_store(saved_whole(origin))) return begin_save(origin, origin, std::move(name), progress);
+    if (attempt_io(name, "write", [&] { return is_saved_as_store(saved_whole(origin)); }))
+        return begin_save(origin, origin, std::move(name), progress);
     finish_interrupted_save(origin);
     return begin_patch_save(std::move(name), progress);
 }
