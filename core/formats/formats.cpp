@@ -3,10 +3,12 @@
 #include <array>
 
 #include "core/formats/foreign.h"
+#include "core/formats/gguf/gguf.h"
 #include "core/formats/hdf5/hdf5.h"
 #include "core/formats/npy/npy.h"
 #include "core/formats/npz/npz.h"
 #include "core/formats/raw/raw.h"
+#include "core/formats/onnx/onnx.h"
 #include "core/formats/safetensors/safetensors.h"
 #include "core/formats/zarr/zarr.h"
 
@@ -19,8 +21,10 @@ std::span<const Format> formats() {
         npy_format(),
         zarr_format(),
         npz_format(),
+        gguf_format(),
         hdf5_format(),
         safetensors_format(),
+        onnx_format(),
     };
     return all;
 }

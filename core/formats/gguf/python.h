@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/formats/python_loader.h"
+
+namespace loupe::gguf {
+
+PythonLoader load_in_python(const PythonRequest& request);
+
+}  // namespace loupe::gguf
