@@ -9,6 +9,7 @@
 #include "core/formats/npy/npy_array.h"
 #include "core/formats/npy/npy_output.h"
 #include "core/formats/python_loader.h"
+#include "core/formats/text.h"
 #include "core/io/copy_bytes.h"
 #include "core/io/transaction.h"
 #include "core/tensor/literal.h"
@@ -103,7 +104,7 @@ private:
         try {
             return npy_entry(name, header_at(offset_bytes), file_->size_bytes() - offset_bytes);
         } catch (const Error& error) {
-            return {.name = std::move(name), .error = npy_cause(error, file_->name())};
+            return {.name = std::move(name), .error = without_subject(error.what(), file_->name())};
         }
     }
 

@@ -10,12 +10,6 @@ namespace loupe {
 /// `size_bytes` is what there is from the header's start on.
 Entry npy_entry(std::string name, const NpyHeader& header, std::int64_t size_bytes);
 
-/// The message of an error, for the entry of a file with this name.
-inline std::string npy_cause(const Error& error, const std::string& file_name) {
-    const std::string message = error.what();
-    return message.substr(message.starts_with(file_name + ": ") ? file_name.size() + 2 : 0);
-}
-
 /// `bytes` start with the header. Throws with the error of its entry.
 StoredTensor open_npy_array(const BytesPtr& bytes, const NpyHeader& header);
 

@@ -49,7 +49,7 @@ Entry NpzMembers::entry_of(const ZipMember& member) const {
         const auto header = header_of(member);
         return npy_entry(name_of(member), header ? *header : header_for_other_file(member), member.size_bytes);
     } catch (const Error& error) {
-        return {.name = name_of(member), .error = npy_cause(error, file_name())};
+        return {.name = name_of(member), .error = without_subject(error.what(), file_name())};
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "core/formats/npy/npy_array.h"
+#include "core/formats/text.h"
 #include "core/source/sparse_source.h"
 #include "core/view/view_source.h"
 
@@ -75,7 +75,7 @@ Entry ScipySparse::entry(const NpzMembers& members) const {
         result.dtype_name = dense->dtype().name();
         result.shape = dense->shape();
     } catch (const Error& error) {
-        result.error = npy_cause(error, members.file_name());
+        result.error = without_subject(error.what(), members.file_name());
     }
     return result;
 }

@@ -50,6 +50,11 @@ std::optional<EndRecord> find_end_record(const Bytes& archive, std::int64_t sear
                 fmt::format("{}: the directory of the zip archive is damaged: {}", archive.name(), cause));
 }
 
+[[noreturn]] void throw_unfinished(const Bytes& archive) {
+    throw Error(ErrorKind::BadFile, archive.name() + ": the zip archive is truncated, as an unfinished download or save is: "
+                                            "the directory at its end is missing");
+}
+
 struct Placement {
     platform::Extent extent;
     /// What prepended data adds to every offset that the archive states.
@@ -124,12 +129,10 @@ bool ends_as_archive(const Bytes& bytes) {
 std::shared_ptr<const Directory> Directory::read(const Bytes& archive) {
     auto end = find_end_record(archive, end_record_bytes);
     if (!end || !end->ends_file()) end = find_end_record(archive, end_record_bytes + longest_comment_bytes);
-    if (!end) {
-        throw Error(ErrorKind::BadFile, archive.name() +
-                                            ": the zip archive is truncated, as an unfinished download or save is: "
-                                            "the directory at its end is missing");
-    }
+    if (!end) throw_unfinished(archive);
     const Placement placement = locate_directory(archive, *end);
+    // That record belongs to an archive within this one.
+    if (!end->ends_file() && placement.shift_bytes != 0) throw_unfinished(archive);
     auto directory = std::make_shared<Directory>();
     directory->comment = end->bytes.substr(end_record_bytes, end->comment_bytes());
     try {
