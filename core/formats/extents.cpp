@@ -4,6 +4,8 @@
 #include <numeric>
 #include <optional>
 
+#include "core/io/copy_bytes.h"
+
 namespace loupe {
 
 std::map<std::size_t, std::size_t> overlapping_extents(const std::vector<platform::Extent>& extents) {
@@ -26,14 +28,7 @@ std::map<std::size_t, std::size_t> overlapping_extents(const std::vector<platfor
 
 void copy_extent(const Bytes& from, platform::Extent extent, const FileWriter& to, std::int64_t offset_bytes,
                  Progress& progress) {
-    constexpr std::int64_t step_bytes = 1 << 20;
-    std::vector<std::byte> buffer;
-    for (std::int64_t done_bytes = 0; done_bytes < extent.size_bytes; done_bytes += step_bytes) {
-        buffer.resize(static_cast<std::size_t>(std::min(step_bytes, extent.size_bytes - done_bytes)));
-        from.read(extent.offset_bytes + done_bytes, buffer);
-        to.write(offset_bytes + done_bytes, buffer);
-        progress.advance(std::ssize(buffer));
-    }
+    copy_bytes(*bytes_within(BytesPtr(BytesPtr(), &from), extent), to, offset_bytes, progress);
 }
 
 }  // namespace loupe

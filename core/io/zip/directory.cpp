@@ -51,8 +51,9 @@ std::optional<EndRecord> find_end_record(const Bytes& archive, std::int64_t sear
 }
 
 [[noreturn]] void throw_unfinished(const Bytes& archive) {
-    throw Error(ErrorKind::BadFile, archive.name() + ": the zip archive is truncated, as an unfinished download or save is: "
-                                            "the directory at its end is missing");
+    throw Error(ErrorKind::BadFile, archive.name() +
+                                        ": the zip archive is truncated, as an unfinished download or save is: "
+                                        "the directory at its end is missing");
 }
 
 struct Placement {

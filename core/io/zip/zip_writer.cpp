@@ -49,12 +49,13 @@ void ZipWriter::copy_amended(const ZipArchive& archive, const ZipMember& member,
     const BytesPtr old = archive.content(member);
     if (member.is_stored()) {
         // The CRC is updated, not made anew, so that it still shows damage that the member had.
-        return write_member(plan_like(archive, member, name), [&](std::int64_t offset_bytes, zip::DirectoryEntry& entry) {
-            copy_bytes(*old, file_, offset_bytes, progress_);
-            const zip::MemberWriter writer(file_, {offset_bytes, member.size_bytes}, member.crc);
-            amend(writer);
-            if (member.crc != 0) entry.crc = writer.crc();
-        });
+        return write_member(plan_like(archive, member, name),
+                            [&](std::int64_t offset_bytes, zip::DirectoryEntry& entry) {
+                                copy_bytes(*old, file_, offset_bytes, progress_);
+                                const zip::MemberWriter writer(file_, {offset_bytes, member.size_bytes}, member.crc);
+                                amend(writer);
+                                if (member.crc != 0) entry.crc = writer.crc();
+                            });
     }
     const auto fill = [&](const FileWriter& content) {
         copy_bytes(*old, content, 0, progress_, true);

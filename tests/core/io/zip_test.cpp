@@ -328,7 +328,8 @@ private slots:
     void a_rewrite_keeps_the_alignment() {
         const std::string old =
             zip_of({{"a", "xyz"}, {"b", zip_noise(5001)}, {"c", zip_noise(5003)}}, ZipMethod::Stored);
-        const ZipChanges changes{.amended = {{"b", writing_at(1, "new")}}, .renamed = {{"b", "longer"}}, .removed = {"a"}};
+        const ZipChanges changes{
+            .amended = {{"b", writing_at(1, "new")}}, .renamed = {{"b", "longer"}}, .removed = {"a"}};
         const auto archive = archive_of(saved_zip(old, changes)->content);
         QCOMPARE(archive->at("longer").crc, crc_of_text(zip_noise(5001).replace(1, 3, "new")));
         for (const ZipMember& member : archive->members()) QCOMPARE(archive->data_offset_bytes(member) % 64, 0);

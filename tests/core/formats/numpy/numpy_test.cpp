@@ -5,7 +5,7 @@
 #include "core/document/document.h"
 #include "core/document/export.h"
 #include "core/formats/npy/descr.h"
-#include "core/io/file_transaction.h"
+#include "core/io/save/save.h"
 #include "core/io/zip/zip_archive.h"
 #include "core/source/chunk_cache.h"
 #include "core/source/memory_source.h"
@@ -82,11 +82,11 @@ void restructure(const std::filesystem::path& path, const std::string& filled,
     const auto document = numpy_document(path);
     fill_numpy_tensor(*document, filled, "x.flatten()[0]", "9");
     Progress progress;
-    FileTransaction transaction(path, "a", progress);
+    const auto transaction = begin_save(path, path, "a", progress);
     const auto snapshot = document->open_tensor(filled).draft->snapshot();
     document->container()->save({{{filled, snapshot, [&](const Region& r) { return snapshot->touches(r); }}}, edits},
-                                transaction, progress);
-    transaction.replacement().commit();
+                                *transaction, progress);
+    transaction->commit();
 }
 
 }  // namespace
