@@ -62,7 +62,7 @@ private slots:
         QVERIFY(is_refused("\x1f\x8b\x08", "gzip"));
         QVERIFY(is_refused("1,2\n3,4\n", "plain text"));
         QVERIFY(is_refused(std::string(99, '\0'), "zeros"));
-        QVERIFY(is_refused(std::string(99, '\1'), "can be read are NumPy array, safetensors"));
+        QVERIFY(is_refused(std::string(99, '\1'), "NumPy array, "));
     }
 
     void repairs_and_abbreviates_text() {
