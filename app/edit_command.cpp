@@ -34,9 +34,11 @@ public:
             for (const std::string& text : options().statements) {
                 file_.in_typed_text(text, [&] {
                     const Statement statement = Statement::parse(text);
-                    const ViewMap view = statement.view_of(tensor.map);
-                    tensor.fill(view, statement.value(tensor.source(view)->dtype()));
-                    if (view.shape().num_elements() == 0) tell(document().name() + ": " + text + " selects no element");
+                    if (!tensor.read_only_reason.empty())
+                        throw Error(ErrorKind::NotImplemented, "the tensor is read-only: " + tensor.read_only_reason);
+                    if (!statement.apply(*tensor.draft, tensor.map))
+                        tell(document().name() + ": " + text + " selects no element");
+                    run_watched("Checking", [&](Progress& progress) { tensor.draft->check(progress); });
                 });
             }
         }

@@ -92,6 +92,11 @@ std::vector<scan::PoolCell> GpuBackend::pool(const ConstTensorView& values, cons
     return Scanner(values, std::bind_front(&GpuBackend::run, this)).pool(rows, columns);
 }
 
+void GpuBackend::update(const TensorView& values, Operator op, const Scalar& operand,
+                        const std::optional<scan::Test>& test) const {
+    if (!values.empty()) run(plan_update(values.shape(), values.dtype(), strided(values), op, operand, test));
+}
+
 void GpuBackend::run(const Plan& plan) const {
     const Urgency urgency = urgency_of(current_priority());
     std::unique_ptr<Stream> stream = take_stream(urgency);

@@ -6,6 +6,7 @@
 
 #include "core/tensor/backend.h"
 #include "core/tensor/scan_kernels.h"
+#include "core/tensor/update_kernels.h"
 #include "gpu/memory.h"
 #include "gpu/plan.h"
 #include "gpu/transfers.h"
@@ -14,7 +15,7 @@ namespace loupe::gpu {
 
 /// The Backend of one GPU. Work within the GPU is launched by the calling thread, on a stream that it has to itself;
 /// whatever crosses the bus goes through the transfer thread. Both follow `current_priority()`.
-class GpuBackend final : public Backend, public scan::Kernels {
+class GpuBackend final : public Backend, public scan::Kernels, public UpdateKernels {
 public:
     /// Large enough to fill the bus, and small enough that the pieces ahead of a tile take half a millisecond on
     /// PCIe 3.
@@ -47,6 +48,10 @@ public:
                     std::int64_t before) const override;
     std::vector<scan::PoolCell> pool(const ConstTensorView& values, const scan::PoolAxis& rows,
                                      const scan::PoolAxis& columns) const override;
+
+    bool updates(DType dtype) const override { return has_format(dtype) && dtype.component() == dtype; }
+    void update(const TensorView& values, Operator op, const Scalar& operand,
+                const std::optional<scan::Test>& test) const override;
 
 private:
     void run(const Plan& plan) const;

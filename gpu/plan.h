@@ -27,6 +27,9 @@ Plan plan_convert(const Shape& shape, DType from_dtype, const StridedInput& from
 Plan plan_swap_bytes(const Shape& shape, DType dtype, const StridedOutput& values);
 /// Sets the byte at `differ` if two values are not equal.
 Plan plan_compare(const Shape& shape, DType dtype, const StridedInput& a, const StridedInput& b, std::byte* differ);
+/// As UpdateKernels::update, for a dtype that has a format and is not complex.
+Plan plan_update(const Shape& shape, DType dtype, const StridedOutput& values, Operator op, const Scalar& operand,
+                 const std::optional<scan::Test>& test);
 
 /// The number of blocks for `count` items.
 template <class Kernel>

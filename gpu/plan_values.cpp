@@ -1,3 +1,5 @@
+#include <cstring>
+
 #include "core/tensor/backend.h"
 #include "gpu/box.h"
 #include "gpu/plan.h"
@@ -18,6 +20,12 @@ std::optional<NumberFormat::Kind> kind_of(DType real) {
 Box as_parts(Box box, const NumberFormat& format) {
     box.axes.insert(box.axes.begin(), {format.parts, {format.part_bytes, box.from != nullptr ? format.part_bytes : 0}});
     return box;
+}
+
+std::uint64_t bits_of(const Scalar& value) {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, value.bytes().data(), value.bytes().size());
+    return bits;
 }
 
 }  // namespace
@@ -64,6 +72,29 @@ Plan plan_compare(const Shape& shape, DType dtype, const StridedInput& a, const 
     as_parts(Box::of(shape, as_leading(a), b), format).for_each_launch([&](const Box& box) {
         plan.push_back(FindDifference{blocks_for<FindDifference>(box.count()), box.to, box.from, differ, format,
                                       indexer_of(box.axes)});
+    });
+    return plan;
+}
+
+Plan plan_update(const Shape& shape, DType dtype, const StridedOutput& values, Operator op, const Scalar& operand,
+                 const std::optional<scan::Test>& test) {
+    // Every value lies outside the empty interval of a default test.
+    UpdateValues kernel{.format = format_of(dtype), .op = op, .test = test.value_or(scan::Test{.wants_outside = true})};
+    if (op == Operator::Assign) {
+        kernel.operand = bits_of(operand);
+    } else if (dtype.is_integer()) {
+        kernel.operand = operand.to<std::uint64_t>();
+        kernel.range = IntegerRange::of(dtype.kind() == DType::Kind::Signed, kernel.format.integer_bits);
+    } else {
+        kernel.operand = bits_of(operand.to<double>());
+        kernel.nan = bits_of(usual_nan(dtype));
+    }
+    Plan plan;
+    Box::of(shape, values).for_each_launch([&](const Box& box) {
+        kernel.blocks = blocks_for<UpdateValues>(box.count());
+        kernel.values = box.to;
+        kernel.items = indexer_of(box.axes);
+        plan.push_back(kernel);
     });
     return plan;
 }

@@ -14,19 +14,19 @@
 namespace loupe {
 namespace {
 
-// Each gather and each fill is a launch and a wait, and on a shared GPU may take a turn behind the other programs.
-constexpr std::int64_t most_fills = 16;
+// Each gather and each edit is a launch and a wait, and on a shared GPU may take a turn behind the other programs.
+constexpr std::int64_t most_edit_kernels = 16;
 constexpr std::int64_t calls_of_any_read = 64;
 constexpr std::int64_t elements_per_further_call = 4096;
 
-/// How many fills apply the edits from index `from` on to a region; nothing if the host is quicker at it.
-std::optional<std::int64_t> fills_for(const EditLog& edits, std::int64_t from, const Region& region) {
-    std::int64_t fills = 0;
-    for (const Edit* edit : edits.touching(region, from)) {
-        fills += std::ssize(edit->selection.regions());
-        if (edit->selection.regions().empty() || fills > most_fills) return std::nullopt;
-    }
-    return fills;
+/// How many kernels apply the edits from index `from` on to a region; nothing if the host is quicker at it.
+std::optional<std::int64_t> kernels_for(Device device, const EditLog& edits, std::int64_t from, const Region& region) {
+    std::int64_t kernels = 0;
+    const bool are_too_many = edits.find(region, from, [&](std::int64_t index) {
+        const std::optional<std::int64_t> own = edits[index].kernel_count(device);
+        return !own || (kernels += *own) > most_edit_kernels;
+    });
+    return are_too_many ? std::nullopt : std::optional(kernels);
 }
 
 struct TooManyCalls : std::exception {};
@@ -53,10 +53,10 @@ public:
 
 private:
     void do_read(const Region& region, const TensorView& destination, const std::stop_token& stop) const override {
-        const auto fills =
-            destination.device().is_cpu() ? 0 : fills_for(overlay_.edits(), overlay_.held_count(), region);
-        if (!fills) throw TooManyCalls();
-        spend(1 + *fills);
+        const Device device = destination.device();
+        const auto kernels = device.is_cpu() ? 0 : kernels_for(device, overlay_.edits(), overlay_.held_count(), region);
+        if (!kernels) throw TooManyCalls();
+        spend(1 + *kernels);
         overlay_.read(region, destination, stop);
     }
 
@@ -113,7 +113,7 @@ bool DeviceCopy::try_read(const EditLog& edits, const ViewMap& view, const Tenso
     const std::int64_t calls = calls_of_any_read + all.num_elements() / elements_per_further_call;
     const SourcePtr edited = make_view(std::make_shared<Rationed>(values_, edits, common_size, calls), view);
     try {
-        if (fills_for(edits, common_size, bounds)) {
+        if (kernels_for(device_, edits, common_size, bounds)) {
             read_through(scratch_for(device_, destination.byte_size()).get(), device_, *edited, all, destination, stop);
         } else {
             edited->read(all, destination, stop);  // The device only gathers, and the edits meet the values here.
@@ -137,7 +137,7 @@ bool DeviceCopy::try_lend(const EditLog& edits, const scan::Loan& loan) const {
     if (lender != nullptr && !edits.touches(loan.region, common_size)) return lender->lend(loan);
     const std::int64_t item_bytes = values_->dtype().item_bytes();
     const std::int64_t count = loan.region.num_elements();
-    if (count > scratch_bytes / item_bytes || !fills_for(edits, common_size, loan.region)) return false;
+    if (count > scratch_bytes / item_bytes || !kernels_for(device_, edits, common_size, loan.region)) return false;
 
     const std::shared_ptr<std::byte> scratch = scratch_for(device_, count * item_bytes);
     const TensorView gathered(scratch.get(), loan.region.shape(), values_->dtype(), device_);

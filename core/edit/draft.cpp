@@ -17,23 +17,16 @@ Draft::Saved Draft::saved() const {
 }
 
 void Draft::fill(const ViewMap& view, const Scalar& value) {
-    if (const std::string reason = view.read_only_reason(); !reason.empty()) {
-        throw Error(ErrorKind::NotImplemented, "the view is read-only: " + reason);
-    }
-    if (view.base_shape() != original_->shape() ||
-        view.base_dtype().value_or(original_->dtype()) != original_->dtype()) {
-        throw_invalid("a view of the shape " + view.base_shape().to_string() + " does not fit " +
-                      original_->to_string());
-    }
-    const Scalar shown = value.cast(view.dtype().value_or(original_->dtype()));
-    const Scalar stored =
-        view.conversions().empty() ? shown : Scalar::from_bytes(original_->dtype(), shown.bytes().data());
-    if (view.shape().num_elements() == 0) return;
-    Edit edit{Selection(view), stored};
+    apply({.view = view, .operand = {value}});
+}
 
+bool Draft::apply(const Change& change) {
+    std::optional<Edit> edit = Edit::of(change, original_->shape(), original_->dtype());
+    if (!edit) return false;
     const std::lock_guard lock(mutex_);
-    history_ = present_->edits().with(std::move(edit));
+    history_ = present_->edits().with(*std::move(edit));
     move_to(history_.size());
+    return true;
 }
 
 bool Draft::can_undo() const {

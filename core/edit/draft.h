@@ -4,6 +4,7 @@
 #include <mutex>
 #include <optional>
 
+#include "core/edit/change.h"
 #include "core/edit/snapshot.h"
 
 namespace loupe {
@@ -31,6 +32,12 @@ public:
     /// Sets every element of a view of the storage, as one undo step; an empty view makes none.
     /// Throws, and changes nothing, if the view is read-only or its dtype cannot hold the value.
     void fill(const ViewMap& view, const Scalar& value);
+    /// Any step, in the same way. Returns whether the view has an element, and so made one. It reads nothing, so a
+    /// result that the dtype cannot hold is left to `check`.
+    bool apply(const Change& change);
+
+    /// See Snapshot::check. A save must wait for it.
+    void check(Progress& progress) const { snapshot()->check(progress); }
 
     bool can_undo() const;
     bool can_redo() const;

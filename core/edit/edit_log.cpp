@@ -1,100 +1,42 @@
 #include "core/edit/edit_log.h"
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
-#include <span>
+
+#include "core/edit/edit_run.h"
 
 namespace loupe {
 namespace {
 
-constexpr std::int64_t block_size = 512;
-constexpr std::size_t leaf_size = 8;
-
-bool bounds_overlap(const Region& a, const Region& b) {
-    for (int axis = 0; axis < a.ndim(); ++axis) {
-        if (a[axis].last() < b[axis].start || b[axis].last() < a[axis].start) return false;
-    }
-    return true;
-}
-
-void widen(Region& box, const Region& other) {
-    for (int axis = 0; axis < box.ndim(); ++axis) {
-        const std::int64_t start = std::min(box[axis].start, other[axis].start);
-        box[axis] = {start, std::max(box[axis].last(), other[axis].last()) - start + 1, 1};
-    }
-}
+/// A run takes in the next once it is no more than this many times as long. More makes reads quicker, and edits slower.
+constexpr std::int64_t run_ratio = 8;
 
 }  // namespace
 
-/// A run of edits. A full one has a tree of bounding boxes: node n splits its edits between nodes 2n and 2n + 1.
-struct EditLog::Block {
-    std::vector<std::shared_ptr<const Edit>> edits;
-    std::vector<int> order;
-    std::vector<Region> boxes;
-
-    const Region& bounds_of(int edit) const { return edits[edit]->selection.bounds(); }
-
-    void build_tree() {
-        order.resize(edits.size());
-        std::iota(order.begin(), order.end(), 0);
-        boxes.resize(2 * edits.size() / leaf_size);
-        build_node(1, order);
-    }
-
-    void build_node(std::size_t node, std::span<int> members) {
-        Region& box = boxes[node] = bounds_of(members.front());
-        for (const int edit : members) widen(box, bounds_of(edit));
-        if (members.size() <= leaf_size) return;
-        const std::size_t half = members.size() / 2;
-        if (box.ndim() > 0) {
-            const auto widest = static_cast<int>(std::ranges::max_element(box, {}, &Range::count) - box.begin());
-            std::ranges::sort(members, {}, [&](int edit) { return bounds_of(edit)[widest].start; });
-        }
-        build_node(2 * node, members.first(half));
-        build_node(2 * node + 1, members.subspan(half));
-    }
-
-    template <class Test>
-    bool search(const Region& region, const Test& test) const {
-        if (!boxes.empty()) return search_node(1, order, region, test);
-        for (int edit = 0; edit < std::ssize(edits); ++edit) {
-            if (test(edit)) return true;
-        }
-        return false;
-    }
-
-    template <class Test>
-    bool search_node(std::size_t node, std::span<const int> members, const Region& region, const Test& test) const {
-        if (!bounds_overlap(boxes[node], region)) return false;
-        if (members.size() <= leaf_size) return std::ranges::any_of(members, test);
-        const std::size_t half = members.size() / 2;
-        return search_node(2 * node, members.first(half), region, test) ||
-               search_node(2 * node + 1, members.subspan(half), region, test);
-    }
-};
-
 const Edit& EditLog::operator[](std::int64_t index) const {
-    return *blocks_[index / block_size]->edits[index % block_size];
+    const Share& share = *std::ranges::upper_bound(shares_, index, {}, &Share::end);
+    return (*share.run)[index - share.start];
 }
 
 EditLog EditLog::first(std::int64_t count) const {
     EditLog log;
-    log.blocks_.assign(blocks_.begin(), blocks_.begin() + divide_up(count, block_size));
+    for (const Share& share : shares_) {
+        if (share.start < count) log.shares_.push_back({share.run, share.start, std::min(share.end, count)});
+    }
     log.size_ = count;
     return log;
 }
 
 EditLog EditLog::with(Edit edit) const {
-    auto block = std::make_shared<Block>();
-    const std::int64_t kept = size_ % block_size;
-    block->edits.reserve(static_cast<std::size_t>(kept) + 1);
-    if (kept > 0) block->edits.assign(blocks_.back()->edits.begin(), blocks_.back()->edits.begin() + kept);
-    block->edits.push_back(std::make_shared<Edit>(std::move(edit)));
-    if (kept + 1 == block_size) block->build_tree();
-
-    EditLog log = first(size_ - kept);
-    log.blocks_.push_back(std::move(block));
-    log.size_ = size_ + 1;
+    EditLog log = *this;
+    Share last{std::make_shared<EditRun>(std::move(edit)), size_, ++log.size_};
+    for (; !log.shares_.empty(); log.shares_.pop_back()) {
+        const Share& older = log.shares_.back();
+        if (older.end - older.start > run_ratio * (last.end - last.start)) break;
+        last = {std::make_shared<EditRun>(*older.run, older.end - older.start, *last.run), older.start, last.end};
+    }
+    log.shares_.push_back(std::move(last));
     return log;
 }
 
@@ -112,35 +54,108 @@ std::int64_t EditLog::common_size(const EditLog& other) const {
     return low;
 }
 
-template <class Found>
-bool EditLog::find(const Region& region, std::int64_t from, const Found& found) const {
-    if (from >= size_ || region.num_elements() == 0) return false;
-    for (std::int64_t number = from / block_size; number < std::ssize(blocks_); ++number) {
-        const Block& block = *blocks_[number];
-        const auto test = [&](int edit) {
-            const std::int64_t index = number * block_size + edit;
-            return index >= from && index < size_ && bounds_overlap(block.bounds_of(edit), region) &&
-                   block.edits[edit]->selection.may_touch(region) && found(index);
+/// Calls `visit(index, place, value)` until it returns true. Cells of one position come oldest first.
+template <class Visit>
+bool EditLog::for_each_cell(const Region& region, std::int64_t from, std::int64_t end, const Layout& places,
+                            const Visit& visit) const {
+    if (from >= end || places.num_elements() == 0) return false;
+    const CellGrid grid((*this)[0].selection.storage_shape(), region, places);
+    return std::ranges::any_of(shares_, [&](const Share& share) {
+        const std::int64_t low = std::max(from, share.start);
+        const std::int64_t high = std::min(end, share.end);
+        const auto visit_wanted = [visit, low, high, start = share.start](std::int32_t number, std::int64_t place,
+                                                                          const std::byte* value) {
+            const std::int64_t index = start + number;
+            return index >= low && index < high && visit(index, place, value);
         };
-        if (block.search(region, test)) return true;
-    }
-    return false;
+        return low < high && share.run->has_cells() && share.run->for_each_cell(grid, visit_wanted);
+    });
+}
+
+bool EditLog::find_wide(const Region& region, std::int64_t from, const Found& found) const {
+    if (from >= size_ || region.num_elements() == 0) return false;
+    return std::ranges::any_of(shares_, [&](const Share& share) {
+        return from < share.end && share.run->find_wide(region, [&](std::int64_t number) {
+            const std::int64_t index = share.start + number;
+            return index >= from && index < share.end && (*share.run)[number].selection.may_touch(region) &&
+                   found(index);
+        });
+    });
+}
+
+bool EditLog::find(const Region& region, std::int64_t from, const Found& found) const {
+    if (from >= size_) return false;
+    const auto visit = [&found](std::int64_t index, std::int64_t, const std::byte*) { return found(index); };
+    return find_wide(region, from, found) ||
+           for_each_cell(region, from, size_, Layout::row_major(region.shape()), visit);
+}
+
+bool EditLog::touches(const Region& region, std::int64_t from) const {
+    return find(region, from, [](std::int64_t) { return true; });
 }
 
 std::vector<const Edit*> EditLog::touching(const Region& region, std::int64_t from) const {
+    std::vector<const Edit*> edits;
+    for (const std::int64_t index : indices_touching(region, from)) edits.push_back(&(*this)[index]);
+    return edits;
+}
+
+std::vector<std::int64_t> EditLog::indices_touching(const Region& region, std::int64_t from) const {
     std::vector<std::int64_t> indices;
     find(region, from, [&](std::int64_t index) {
         indices.push_back(index);
         return false;
     });
     std::ranges::sort(indices);
-    std::vector<const Edit*> edits(indices.size());
-    std::ranges::transform(indices, edits.begin(), [this](std::int64_t index) { return &(*this)[index]; });
-    return edits;
+    indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+    return indices;
 }
 
-bool EditLog::touches(const Region& region, std::int64_t from) const {
-    return find(region, from, [](std::int64_t) { return true; });
+std::vector<std::int64_t> EditLog::wide_touching(const Region& region, std::int64_t from) const {
+    std::vector<std::int64_t> indices;
+    find_wide(region, from, [&](std::int64_t index) {
+        indices.push_back(index);
+        return false;
+    });
+    std::ranges::sort(indices);
+    return indices;
+}
+
+std::vector<EditLog::Cell> EditLog::cells_in(const Region& region, std::int64_t from, const Layout& places) const {
+    std::vector<Cell> cells;
+    for_each_cell(region, from, size_, places,
+                  [&cells](std::int64_t index, std::int64_t place, const std::byte* value) {
+                      cells.push_back({index, place, value});
+                      return false;
+                  });
+    std::ranges::sort(cells, {}, &Cell::index);
+    return cells;
+}
+
+void EditLog::set_cells(const Region& region, std::int64_t from, std::int64_t end, const TensorView& values) const {
+    const auto set = [&, data = values.data()](auto item_bytes) {
+        const auto copy = [data, item_bytes](std::int64_t, std::int64_t place, const std::byte* value) {
+            std::memcpy(data + place * item_bytes, value, static_cast<std::size_t>(item_bytes));
+            return false;
+        };
+        for_each_cell(region, from, end, values.layout(), copy);
+    };
+    // A copy of a known size is one instruction.
+    switch (values.dtype().item_bytes()) {
+        case 1: return set(std::integral_constant<std::int64_t, 1>());
+        case 2: return set(std::integral_constant<std::int64_t, 2>());
+        case 4: return set(std::integral_constant<std::int64_t, 4>());
+        case 8: return set(std::integral_constant<std::int64_t, 8>());
+        default: return set(values.dtype().item_bytes());
+    }
+}
+
+void EditLog::mark_cells(const Region& region, std::int64_t from, const TensorView& mask, bool value) const {
+    const auto mark = [data = mask.data(), value](std::int64_t, std::int64_t place, const std::byte*) {
+        data[place] = static_cast<std::byte>(value);
+        return false;
+    };
+    for_each_cell(region, from, size_, mask.layout(), mark);
 }
 
 }  // namespace loupe

@@ -27,11 +27,17 @@ bool surely_covers(const Selection& selection, const Region& region) {
            selection.surely_covers(region);
 }
 
-/// The positions in `region` of one box of an edit. Taking an edit from the middle halves edits made in order.
+bool fills_all(const Edit& edit, const Region& region) {
+    return !edit.operation && surely_covers(edit.selection, region);
+}
+
+/// The positions in `region` of one box of an edit, which are not all. Taking an edit from the middle halves edits made
+/// in order.
 std::optional<Region> box_to_cut_by(const Region& region, const EditDivider::Edits& edits) {
     for (std::size_t i = 0; i < edits.size(); ++i) {
         for (const Region& box : edits[(edits.size() / 2 + i) % edits.size()]->selection.regions()) {
-            if (auto positions = positions_in_common(region, box)) return positions;
+            auto positions = positions_in_common(region, box);
+            if (positions && positions->num_elements() < region.num_elements()) return positions;
         }
     }
     return std::nullopt;
@@ -41,7 +47,7 @@ std::optional<Region> box_to_cut_by(const Region& region, const EditDivider::Edi
 
 bool EditDivider::divide(const Region& region, const Layout& places, const Edits& edits) const {
     if (edits.empty()) return for_each_part(base_, region, places, visit_, stop_);
-    if (std::ranges::any_of(edits, [&](const Edit* edit) { return surely_covers(edit->selection, region); })) {
+    if (std::ranges::any_of(edits, [&](const Edit* edit) { return fills_all(*edit, region); })) {
         return overlay(Part::stored(base_, region, places), edits);
     }
     return for_each_own_part(
@@ -51,14 +57,27 @@ bool EditDivider::divide(const Region& region, const Layout& places, const Edits
 bool EditDivider::overlay(Part below, Edits edits) const {
     throw_if_stopped(stop_);
     std::erase_if(edits, [&](const Edit* edit) { return !may_touch(edit->selection, below.region); });
-    const auto cover = std::find_if(edits.rbegin(), edits.rend(),
-                                    [&](const Edit* edit) { return surely_covers(edit->selection, below.region); });
+    const auto cover =
+        std::find_if(edits.rbegin(), edits.rend(), [&](const Edit* edit) { return fills_all(*edit, below.region); });
     if (cover != edits.rend()) {
         below.constant = (*cover)->value;
         below.is_unwritten = false;
         edits.erase(edits.begin(), cover.base());
     }
-    return edits.empty() ? visit_(below) : cut(below, edits);
+    auto next = edits.begin();
+    for (; below.constant && next != edits.end() && (*next)->treats_alike(below.region); ++next) {
+        below.constant = (*next)->result_for(below.region, *below.constant);
+        below.is_unwritten = false;
+    }
+    edits.erase(edits.begin(), next);
+    if (edits.empty()) return visit_(below);
+
+    // No cut finds a constant under an edit that gives each element a value of its own.
+    const auto covers = [&](const Edit* edit) { return surely_covers(edit->selection, below.region); };
+    if (covers(edits.front()) && !edits.front()->has_one_value()) below.constant.reset();
+    if (!below.constant && std::ranges::all_of(edits, covers))
+        return visit_(Part::stored(edited_, below.region, below.places));
+    return cut(below, edits);
 }
 
 bool EditDivider::cut(const Part& below, const Edits& edits) const {

@@ -22,6 +22,11 @@ public:
     const EditLog& edits() const { return edits_; }
     std::int64_t held_count() const { return held_count_; }
 
+    /// The same base with only the first `count` edits, which are no fewer than it holds.
+    Overlay before(std::int64_t count) const { return {base_, edits_.first(count), held_count_}; }
+    /// That of an operand that reads an ascending region of this.
+    Lineage lineage_in(const Region& region) const;
+
     void read_strided(const Layout& positions, const TensorView& destination,
                       const std::stop_token& stop) const override;
     bool divide(const Region& region, const Layout& places, const scan::PartVisitor& visit,
@@ -29,6 +34,12 @@ public:
 
 private:
     void do_read(const Region& region, const TensorView& destination, const std::stop_token& stop) const override;
+    /// Drops from the indices of edits, oldest first, those that later ones keep from showing in `region`. Returns
+    /// whether the first that is left hides the base too.
+    bool drop_hidden(const Region& region, std::vector<std::int64_t>& indices) const;
+    /// Applies these wide edits, and the cells from index `from` on, in their order.
+    void apply_with_cells(const Region& region, const std::vector<std::int64_t>& wide, std::int64_t from,
+                          const TensorView& values, const std::stop_token& stop) const;
 
     SourcePtr base_;
     EditLog edits_;

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/edit/check.h"
 #include "core/edit/resident_values.h"
 #include "core/view/view_parts.h"
 #include "core/view/view_source.h"
@@ -28,7 +29,8 @@ private:
 };
 
 void mark(const EditLog& edits, std::int64_t from, const Region& region, const TensorView& mask, bool value) {
-    for (const Edit* edit : edits.touching(region, from)) edit->selection.fill(region, mask, value);
+    edits.mark_cells(region, from, mask, value);
+    for (const std::int64_t index : edits.wide_touching(region, from)) edits[index].selection.fill(region, mask, value);
 }
 
 }  // namespace
@@ -101,6 +103,14 @@ SourcePtr Snapshot::unwritten_mask() const {
                                       unwritten->read(region, mask, stop);
                                       mark(self->edits(), self->host_->held_count(), region, mask, false);
                                   });
+}
+
+void Snapshot::check(Progress& progress) const {
+    check_steps(*host_, progress);
+}
+
+bool Snapshot::needs_check() const {
+    return has_unchecked_steps(*host_);
 }
 
 bool Snapshot::touches(const Region& region) const {

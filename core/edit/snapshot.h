@@ -32,6 +32,16 @@ public:
     /// As `make_view` of this, but a GPU gathers even a lazy reshape whole, for one transfer.
     SourcePtr view(const ViewMap& map) const;
 
+    /// The same values, never from a GPU.
+    const std::shared_ptr<const Overlay>& on_host() const { return host_; }
+
+    /// Throws InvalidArgument, naming the step, the index and the value, if an unsaved step has a result or an operand
+    /// that the dtype cannot hold. Until then such an integer reads as it was, such a float as it rounds, and such an
+    /// operand throws when it is read. A step is read through only until it has passed once, and fills never are.
+    void check(Progress& progress) const;
+    /// Whether `check` has anything left to read. This does no I/O.
+    bool needs_check() const;
+
     const EditLog& edits() const { return host_->edits(); }
     /// Whether a saved edit was undone, so that this reads the storage that the draft started on.
     bool reads_original() const { return common_size_ < saved_edits_.size(); }

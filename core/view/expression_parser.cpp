@@ -229,12 +229,13 @@ std::optional<ViewStep> open_function(Scanner& scanner) {
 
 }  // namespace
 
-ViewExpression parse_expression(Scanner& scanner) {
+ViewExpression parse_expression(Scanner& scanner, const std::function<bool()>& take_root) {
     std::vector<ViewStep> open;
     while (auto function = open_function(scanner)) open.push_back(*std::move(function));
     ViewExpression expression;
     bool bare_method = open.empty() && find_in(methods, scanner.peek_name()) != nullptr;
-    if (!bare_method && !scanner.take_name("x") && (!scanner.peek_name().empty() || !open.empty()))
+    const bool has_root = !bare_method && (scanner.take_name("x") || (take_root && take_root()));
+    if (!bare_method && !has_root && (!scanner.peek_name().empty() || !open.empty()))
         scanner.fail_expecting("the tensor, x");
     while (true) {
         const std::size_t start = scanner.offset();

@@ -146,13 +146,19 @@ std::optional<ViewMap> ViewMap::stored_elements() const {
 }
 
 std::string ViewMap::read_only_reason() const {
-    if (derivation_) {
-        return std::holds_alternative<Reduction>(derivation_->operation)
-                   ? "each value of this view is computed from a whole axis"
-                   : "this view changes the item size; one that keeps it can be edited";
+    if (derivation_ && std::holds_alternative<Reduction>(derivation_->operation))
+        return "each value of this view is computed from a whole axis";
+    if (derivation_ && std::holds_alternative<DType>(derivation_->operation))
+        return "this view changes the item size; one that keeps it can be edited";
+    std::optional<DType> input = base_dtype_;
+    for (const Conversion& step : conversions_) {
+        using Kind = Conversion::Kind;
+        const bool is_stored = step.kind == Kind::Reinterpret || step.kind == Kind::Field || step.kind == Kind::Real ||
+                               (step.kind == Kind::Imaginary && input != step.result);
+        if (!is_stored) return "the values of this view are computed, not stored";
+        input = step.result;
     }
-    const auto keeps_bits = [](const Conversion& step) { return step.kind == Conversion::Kind::Reinterpret; };
-    return std::ranges::all_of(conversions_, keeps_bits) ? "" : "the values of this view are computed, not stored";
+    return derivation_ ? derivation_->input.read_only_reason() : "";
 }
 
 }  // namespace loupe

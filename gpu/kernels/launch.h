@@ -7,6 +7,7 @@
 #include "gpu/kernels/scan.h"
 #include "gpu/kernels/transpose.h"
 #include "gpu/kernels/transpose_planes.h"
+#include "gpu/kernels/update.h"
 #include "gpu/kernels/values.h"
 
 namespace loupe::gpu {
@@ -18,7 +19,7 @@ using Launch = std::variant<Copy<1>, Copy<2>, Copy<4>, Copy<8>, Copy<16>,       
                             Transpose<16, 1>, Transpose<1, 8>, Transpose<2, 8>, Transpose<4, 4>,  //
                             TransposePlanes<1>, TransposePlanes<2>,                               //
                             TransposePlanes<4>, TransposePlanes<8>,                               //
-                            Convert, FindDifference, SwapBytes,                                   //
+                            Convert, FindDifference, SwapBytes, UpdateValues,                     //
                             Reduce<SurveyFold>, Reduce<SpreadFold>, Reduce<MatchFold>, Pool>;
 
 static_assert(sizeof(Launch) <= 4096, "CUDA limits the arguments of a kernel to 4 KiB");

@@ -4,8 +4,8 @@
 
 #include <thread>
 
-#include "core/edit/statement.h"
 #include "core/source/memory_source.h"
+#include "core/view/expression.h"
 #include "core/view/view_source.h"
 #include "tests/support/counting_source.h"
 #include "tests/support/dense_view.h"
@@ -197,23 +197,6 @@ private slots:
         QVERIFY(test::fails_with(ErrorKind::InvalidArgument, "whole", [&] { draft.fill(map_of(draft, "x"), 0.5); }));
         draft.fill(map_of(draft, "x[3:]"), 1);
         QVERIFY(!draft.can_undo());
-    }
-
-    void statements_split_into_a_view_and_a_value() {
-        const Statement statement = Statement::parse(" x.T[1] =  300 ");
-        QCOMPARE(statement.target.to_string(), "x.T[1]");
-        QCOMPARE(statement.value(DType::Int32), Scalar(300));
-        QCOMPARE(test::failure_of([&] { statement.value(DType::UInt8); }).value().span().value().offset, 11U);
-        QVERIFY(test::fails_with(ErrorKind::InvalidArgument, "x[...]", [] { Statement::parse("x = 1"); }));
-        QVERIFY(test::fails_with(ErrorKind::InvalidArgument, "a value", [] { Statement::parse("x[0] = "); }));
-        QCOMPARE(Statement::parse("x[0] = 1;\n").value(DType::Int32), Scalar(1));
-        for (const auto& [text, words] : {std::pair{"x[0] += 1", "only assign"},
-                                          {"x[0] == 1", "only assign"},
-                                          {"x[0] = [1, 2]", "one number"},
-                                          {"x[0] = x[1]", "one number"},
-                                          {"x[0] = 1; x[1] = 2", "one statement"}}) {
-            QVERIFY(test::fails_with(ErrorKind::InvalidArgument, words, [typed = text] { Statement::parse(typed); }));
-        }
     }
 };
 

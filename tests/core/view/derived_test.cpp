@@ -334,8 +334,7 @@ private slots:
     void a_view_of_the_same_item_size_writes_bits_through() {
         Draft draft(source_of<float>({1, 2, 3, 4}, {2, 2}));
         const ViewMap x({2, 2}, DType::Float32);
-        const Statement statement = Statement::parse("x.T.view('uint32')[0, 1] = 0x7f800123");
-        draft.fill(statement.view_of(x), statement.value(DType::UInt32));
+        Statement::parse("x.T.view('uint32')[0, 1] = 0x7f800123").apply(draft, x);
 
         const Sheet sheet(draft.snapshot(), ViewExpression::parse("x.view('int32').T").apply(x));
         QCOMPARE(sheet.dtype(), DType::Int32);
@@ -349,9 +348,9 @@ private slots:
 
         for (const std::string text : {"abs(x)", "x.astype('int32')", "x.view('uint8')", "x.sum(())"}) {
             const Statement refused = Statement::parse(text + "[0] = 1");
-            QVERIFY(test::fails_with(ErrorKind::InvalidArgument, "read-only", [&] { refused.view_of(x); }));
+            QVERIFY(test::fails_with(ErrorKind::InvalidArgument, "read-only", [&] { refused.apply(draft, x); }));
             QVERIFY(test::fails_with(ErrorKind::NotImplemented, "read-only",
-                                     [&] { draft.fill(refused.target.apply(x), 1); }));
+                                     [&] { draft.fill(refused.target().apply(x), 1); }));
         }
         QCOMPARE(draft.unsaved_count(), 1);
     }
