@@ -58,8 +58,10 @@ write_basic_package_version_file(TensorloupeConfigVersion.cmake COMPATIBILITY An
 install(FILES ${PROJECT_BINARY_DIR}/TensorloupeConfig.cmake ${PROJECT_BINARY_DIR}/TensorloupeConfigVersion.cmake
     ${CMAKE_CURRENT_LIST_DIR}/TensorloupeCodecs.cmake DESTINATION ${package_folder} COMPONENT library)
 
-# The first finds the second beside itself.
-install(TARGETS tensorloupe RUNTIME COMPONENT programs)
+# They find each other side by side.
+install(TARGETS tensorloupe tensorloupe-hdf5 RUNTIME COMPONENT programs)
+add_dependencies(tensorloupe tensorloupe-hdf5)
 if(LOUPE_WINDOW)
+    add_dependencies(tensorloupe-window tensorloupe-hdf5)
     install(TARGETS tensorloupe-window RUNTIME COMPONENT programs)
 endif()

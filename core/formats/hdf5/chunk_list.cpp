@@ -28,7 +28,7 @@ ChunkList::State ChunkList::list(double lookups, const std::stop_token& stop) {
     const double affordable_entries = lookups * entries_per_lookup;
     if (!count_) {
         if (static_cast<double>(most_chunks_) > affordable_entries) return State::Unlisted;
-        count_ = dataset_.session().count_written_chunks(dataset_.id());
+        count_ = session_.count_written_chunks(dataset_, stop);
         if (!count_) return State::Unlistable;
     }
     // Each chunk is found by passing all before it.
@@ -40,7 +40,9 @@ ChunkList::State ChunkList::list(double lookups, const std::stop_token& stop) {
     const auto is_inside = [](std::int64_t index, std::int64_t size) { return index >= 0 && index < size; };
     for (std::int64_t first = 0; first < count; first += per_call) {
         throw_if_stopped(stop);
-        for (Dims at : dataset_.session().written_chunks(dataset_.id(), first, std::min(per_call, count - first))) {
+        for (Dims at : session_.written_chunks(dataset_, first, std::min(per_call, count - first), stop)) {
+            // The library leaves out the axes of an array type.
+            at.resize(grid_.shape().dims().size());
             if (!std::ranges::equal(at, grid_.shape(), is_inside)) continue;
             std::ranges::transform(at, grid_.block_shape(), at.begin(), std::divides{});
             chunks.push_back(grid_.blocks().ravel(at));

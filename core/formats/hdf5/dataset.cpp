@@ -1,36 +1,67 @@
 #include "core/formats/hdf5/dataset.h"
 
+#include <algorithm>
+
 #include "core/formats/hdf5/filters.h"
-#include "core/tensor/backend.h"
+#include "core/formats/hdf5/fixups.h"
+#include "core/formats/hdf5/values.h"
 
 namespace loupe::hdf5 {
 namespace {
 
-constexpr std::int64_t block_bytes = 256 << 10;
 /// The library fills a dataset's whole storage in one call, which shows no progress and cannot be cancelled.
 constexpr std::int64_t most_bytes_to_allocate = std::int64_t{1} << 30;
 
 std::int64_t item_bytes(const DatasetInfo& info) {
-    return info.fill_value.dtype().item_bytes();
+    return info.type.dtype.value().item_bytes();
+}
+
+bool is_swap(const Fixup& fixup) {
+    return fixup.kind == Fixup::Kind::Swap;
+}
+
+ByteSwap swap_of(const ElementType& type) {
+    constexpr auto foreign = std::endian::native == std::endian::little ? std::endian::big : std::endian::little;
+    ByteSwap swap;
+    for (const Fixup& fixup : type.fixups) {
+        for (const DType word : {DType::UInt16, DType::UInt32, DType::UInt64, DType::LongDouble}) {
+            if (word.item_bytes() != fixup.size_bytes) continue;
+            swap.add(fixup.offset_bytes, ByteSwap::of(word, foreign), fixup.size_bytes, fixup.count);
+            break;
+        }
+    }
+    return swap;
+}
+
+/// Whether that was all there is to do. Numbers are swapped by vector code.
+bool try_swap(const ElementType& type, std::span<std::byte> values) {
+    const DType dtype = type.dtype.value();
+    if (!std::ranges::all_of(type.fixups, is_swap)) return false;
+    if (!type.fixups.empty()) swap_of(type).apply({values.data(), {std::ssize(values) / dtype.item_bytes()}, dtype});
+    return true;
 }
 
 }  // namespace
 
 std::optional<Error> read_obstacle(const DatasetInfo& info) {
     const auto obstacle = [](const std::string& cause) { return Error(ErrorKind::NotImplemented, cause); };
-    if (!info.type.dtype) return obstacle("values of the type " + info.type.name + " cannot be shown yet");
-    if (!info.shape) return obstacle("a null dataspace, which has no shape and no values, cannot be shown yet");
-    if (!info.source_error.empty()) return obstacle(info.source_error);
+    if (!info.type.dtype) return obstacle("values of the type " + info.type.name + " cannot be shown");
+    if (!info.shape) return obstacle("it has a null dataspace, and so no shape and no values");
+    if (info.storage == Storage::External && info.type.needs_library) {
+        return obstacle("values of the type " + info.type.name + " cannot be read from external storage");
+    }
     for (const Filter& filter : info.filters) {
         if (filter.can_decode || has_own_chunks(info)) continue;
         return obstacle("it is compressed with " + filter_name(filter) +
-                        ", which cannot be decoded yet; store it with gzip instead");
+                        ", which cannot be decoded; store it with gzip instead");
     }
     return std::nullopt;
 }
 
 std::string write_obstacle(const DatasetInfo& info) {
     if (info.storage == Storage::Virtual) return "it is a virtual dataset; edit the datasets that it is made of";
+    if (info.storage == Storage::External) return "its values are in another file, to which nothing is written";
+    if (info.type.has_region_references) return "it holds references to regions, which cannot be edited";
     if (info.type.is_converted) {
         return "it is stored in a number format of its own, which cannot hold every " + info.type.name + " value";
     }
@@ -57,19 +88,46 @@ std::string storage_text(const DatasetInfo& info) {
         case Storage::External: text = "external"; break;
     }
     for (const Filter& filter : info.filters) text += ", " + filter_name(filter);
-    if (info.type.byte_order == std::endian::big && item_bytes(info) > 1) text += ", big-endian";
-    if (info.type.is_converted) text += ", converted to " + info.type.name;
+    if (std::ranges::any_of(info.type.fixups, is_swap)) {
+        text += std::endian::native == std::endian::little ? ", big-endian" : ", little-endian";
+    }
+    if (info.type.is_converted) text += ", converted to " + info.type.dtype.value().short_name();
     return text;
 }
 
+Scalar fill_value_of(const DatasetInfo& info) {
+    const DType dtype = info.type.dtype.value();
+    const Tensor value = info.fill_value.empty() ? Tensor::zeros({}, dtype) : unpacked(info.fill_value, {}, dtype);
+    return Scalar::from_bytes(dtype, value.view().data());
+}
+
 bool has_own_chunks(const DatasetInfo& info) {
-    return info.storage == Storage::Chunked && !info.type.is_converted && info.filters_edge_chunks &&
-           are_own_filters(info.filters);
+    return info.storage == Storage::Chunked && !info.type.needs_library && !info.has_mixed_fill &&
+           info.filters_edge_chunks && are_own_filters(info.filters);
 }
 
 BlockGrid grid_of(const DatasetInfo& info) {
     if (info.storage == Storage::Chunked) return {info.shape.value(), info.chunk_shape};
-    return BlockGrid::contiguous(info.shape.value(), block_bytes / item_bytes(info));
+    const Dims& dims = info.shape.value().dims();
+    const Shape item = Dims(dims.end() - info.item_axes, dims.end());
+    const std::int64_t count = std::max<std::int64_t>(handy_count(info.type.dtype.value()) / item.num_elements(), 1);
+    Dims block = BlockGrid::contiguous(Dims(dims.begin(), dims.end() - info.item_axes), count).block_shape().dims();
+    for (const std::int64_t size : item) block.push_back(size);
+    return {dims, block};
+}
+
+std::int64_t handy_count(DType dtype) {
+    constexpr std::int64_t block_bytes = 256 << 10;
+    // A ragged list is often a whole picture or sound.
+    constexpr std::int64_t most_handles = 256;
+    return std::clamp<std::int64_t>(block_bytes / dtype.item_bytes(), 1,
+                                    dtype.has_handles() ? most_handles : block_bytes);
+}
+
+std::int64_t work_bytes_of(const DatasetInfo& info) {
+    constexpr std::int64_t largest_chunk_bytes = std::int64_t{1} << 32;
+    const std::int64_t count = grid_of(info).block_shape().num_elements();
+    return std::min(count, largest_chunk_bytes / item_bytes(info)) * item_bytes(info);
 }
 
 Dims origin_of(const Region& box) {
@@ -78,10 +136,17 @@ Dims origin_of(const Region& box) {
     return origin;
 }
 
-void swap_if_foreign(const ElementType& type, std::span<std::byte> values) {
-    if (type.byte_order == std::endian::native) return;
-    const DType dtype = type.dtype.value();
-    cpu_backend().swap_bytes({std::ssize(values) / dtype.item_bytes()}, dtype, {values.data(), {dtype.item_bytes()}});
+std::optional<FilePlacement> placement_of(const DatasetInfo& info) {
+    if (!std::ranges::all_of(info.type.fixups, is_swap)) return std::nullopt;
+    return FilePlacement{.offset_bytes = info.offset_bytes, .swap = swap_of(info.type)};
+}
+
+void to_memory_form(const ElementType& type, std::span<std::byte> values) {
+    if (!try_swap(type, values)) fix_for_memory(type.fixups, type.dtype.value().item_bytes(), values);
+}
+
+void to_file_form(const ElementType& type, std::span<std::byte> values) {
+    if (!try_swap(type, values)) fix_for_file(type.fixups, type.dtype.value().item_bytes(), values);
 }
 
 }  // namespace loupe::hdf5

@@ -8,13 +8,17 @@
 
 namespace loupe::hdf5 {
 
-/// "file: subject: cause", whether or not `error` names the file already. An empty subject is left out.
-inline Error explained(const Error& error, const File& file, const std::string& subject) {
+inline Error without_file_name(const Error& error, const File& file) {
     const std::string prefix = file.name() + ": ";
     std::string_view cause = error.what();
     if (cause.starts_with(prefix)) cause.remove_prefix(prefix.size());
-    const Error bare(error.kind(), std::string(cause));
-    return {error.kind(), prefix + (subject.empty() ? bare : bare.about(subject)).what()};
+    return {error.kind(), std::string(cause)};
+}
+
+/// "file: subject: cause", whether or not `error` names the file already. An empty subject is left out.
+inline Error explained(const Error& error, const File& file, const std::string& subject) {
+    const Error bare = without_file_name(error, file);
+    return {error.kind(), file.name() + ": " + (subject.empty() ? bare : bare.about(subject)).what()};
 }
 
 /// Runs `action`, and puts the names of the file and of a tensor or group before its errors.

@@ -2,29 +2,39 @@
 
 #include <fmt/core.h>
 
-#include "core/formats/hdf5/chunk_store.h"
+#include "core/formats/hdf5/attributes.h"
 #include "core/formats/hdf5/dataset.h"
-#include "core/formats/hdf5/dimensions.h"
 #include "core/formats/hdf5/errors.h"
-#include "core/formats/hdf5/library/escapes.h"
-#include "core/formats/hdf5/library/superblock.h"
+#include "core/formats/hdf5/export.h"
 #include "core/formats/hdf5/listing.h"
-#include "core/formats/hdf5/patch.h"
+#include "core/formats/hdf5/names.h"
+#include "core/formats/hdf5/scales.h"
+#include "core/formats/hdf5/sources.h"
+#include "core/formats/hdf5/structure.h"
+#include "core/formats/hdf5/superblock.h"
 #include "core/formats/python_loader.h"
 #include "core/io/transaction.h"
-#include "core/source/file_source.h"
 #include "core/tensor/literal.h"
 
 namespace loupe::hdf5 {
 namespace {
 
+constexpr const char* held_by_writer =
+    "a program has the file open for writing; close it there, or after a crash run `h5clear -s` on it";
+
+/// h5py stores the types of ml_dtypes as opaque bytes.
+std::vector<DType> guesses_for_opaque(DType dtype) {
+    if (dtype.kind() != DType::Kind::Raw || dtype.item_bytes() > 2) return {};
+    if (dtype.item_bytes() == 2) return {DType::BFloat16};
+    return {DType::Float8E4M3Fn, DType::Float8E5M2, DType::Float8E4M3Fnuz, DType::Float8E5M2Fnuz};
+}
+
 class Hdf5Container final : public Container {
 public:
-    Hdf5Container(std::shared_ptr<const File> file, std::shared_ptr<ChunkCache> cache)
-        : file_(std::move(file)),
-          cache_(std::move(cache)),
-          session_(about_tensor(*file_, "it cannot be opened as HDF5", [&] { return Session::read(file_); })),
-          lister_(session_) {}
+    explicit Hdf5Container(InputPtr input)
+        : file_(input->file()),
+          finder_(about_tensor(*file_, "it cannot be opened as HDF5", [&] { return Finder(input); })),
+          lister_(finder_) {}
 
     void list(const std::string& group, const std::function<void(Entry)>& found,
               const std::stop_token& stop) const override {
@@ -34,71 +44,83 @@ public:
 
     StoredTensor open(const std::string& path) const override {
         const std::string name = normal_name(path);
-        const Object object = readable_dataset(name);
-        const DatasetInfo& info = object.dataset;
-        const SourcePtr storage = about_tensor(*file_, name, [&]() -> SourcePtr {
-            if (info.storage != Storage::Contiguous || info.type.is_converted) {
-                return chunked_source(file_, session_, name, info, cache_);
-            }
-            const FilePlacement placement{info.offset_bytes, info.type.byte_order};
-            return std::make_shared<FileSource>(file_, placement, info.shape.value(), info.type.dtype.value());
-        });
-        return {object.id, storage, Layout::row_major(storage->shape()), storage_text(info), read_only_reason(info)};
+        const Found found = dataset_named(name);
+        const auto [source, warning] = about_tensor(*file_, name, [&] { return open_values(finder_, found, name); });
+        return {.storage_id = found.object.id,
+                .storage = source,
+                .layout = Layout::row_major(source->shape()),
+                .storage_text = storage_text(found.object.dataset),
+                .read_only_reason = read_only_reason(found),
+                .warning = warning,
+                .dtype_guesses = guesses_for_opaque(source->dtype())};
     }
 
     std::vector<Attribute> attributes(const std::string& path) const override {
         const std::string name = normal_name(path);
-        return about_tensor(*file_, name, [&] { return session_->attributes(name); });
+        return about_tensor(*file_, name, [&] {
+            const Found found = finder_.find(finder_.home(), name);
+            // The attributes of a dataset may be sound where its type or layout is not.
+            if (found.object.error && found.object.error->kind() == ErrorKind::NotFound)
+                throw Error(*found.object.error);
+            return attributes_of(found, file_, name);
+        });
     }
 
     std::vector<AxisInfo> axes(const std::string& path) const override {
-        std::vector<AxisInfo> found;
-        for (const Dimension& dimension : read_dimensions(file_, path)) {
-            SourcePtr& coordinates = found.emplace_back(AxisInfo{dimension.name}).coordinates;
-            try {
-                if (!dimension.scale_path.empty()) coordinates = open(dimension.scale_path).storage;
-            } catch (const Error& error) {
-                // A scale of a dtype that cannot be read still names its axis.
-                if (error.kind() != ErrorKind::NotImplemented) throw;
-            }
-        }
-        return found;
+        const std::string name = normal_name(path);
+        const Found found = dataset_named(name);
+        return about_tensor(*file_, name, [&] { return axes_of(finder_, found); });
+    }
+
+    std::string obstacle(const StructureEdit& edit) const override {
+        return finder_.home().session->is_marked_open() ? held_by_writer : structure_obstacle(edit);
     }
 
     void save(const Changes& changes, Transaction& transaction, Progress& progress) const override {
-        Patcher patcher(session_, dynamic_cast<const DirectWriter&>(transaction.amend(*file_)).path(), progress);
+        Patcher patcher(transaction.amend(*file_), progress);
+        for (const StructureEdit& edit : changes.structure) progress.expect(bytes_to_write(edit));
         for (const StorageChange& change : changes.values) {
             const std::string name = normal_name(change.tensor_name);
-            const DatasetInfo info = readable_dataset(name).dataset;
+            const Found found = dataset_named(name);
             about_tensor(*file_, name, [&] {
-                const std::string reason = read_only_reason(info);
-                if (!reason.empty()) throw Error(ErrorKind::NotImplemented, "cannot save it: " + reason);
-                patcher.apply(name, info, change);
+                if (const auto unreadable = read_obstacle(found.object.dataset)) throw Error(*unreadable);
+                refuse_for(read_only_reason(found));
+                patcher.apply(found.path, found.object.dataset, change);
+            });
+        }
+        for (const StructureEdit& edit : changes.structure) {
+            about_tensor(*file_, edit.name, [&] {
+                refuse_for(obstacle(edit));
+                apply_structure_edit(edit, patcher);
             });
         }
         about_tensor(*file_, "", [&] { patcher.finish(); });
     }
 
 private:
-    Object readable_dataset(const std::string& name) const {
-        Object object = about_tensor(*file_, name, [&] { return session_->describe("", {&name, 1}).front(); });
-        if (object.error && object.error->kind() != ErrorKind::NotFound) throw explained(*object.error, *file_, name);
-        if (object.kind != Object::Kind::Dataset) {
-            const char* hint = object.kind == Object::Kind::Group ? ", only a group" : "";
-            throw Error(ErrorKind::NotFound, "there is no tensor named '" + name + "'" + hint).about(file_->name());
-        }
-        if (const auto obstacle = read_obstacle(object.dataset)) throw explained(*obstacle, *file_, name);
-        return object;
+    static void refuse_for(const std::string& reason) {
+        if (!reason.empty()) throw Error(ErrorKind::NotImplemented, "cannot save it: " + reason);
     }
 
-    std::string read_only_reason(const DatasetInfo& info) const {
-        if (!session_->is_marked_open()) return write_obstacle(info);
-        return "a program has the file open for writing; close it there, or after a crash run `h5clear -s` on it";
+    Found dataset_named(const std::string& name) const {
+        Found found = about_tensor(*file_, name, [&] { return finder_.find(finder_.home(), name); });
+        const Object& object = found.object;
+        if (object.error && object.error->kind() != ErrorKind::NotFound) throw explained(*object.error, *file_, name);
+        if (object.kind == Object::Kind::Dataset) return found;
+        const char* hint = object.kind == Object::Kind::Group ? ", only a group" : "";
+        throw Error(ErrorKind::NotFound, "there is no tensor named '" + name + "'" + hint).about(file_->name());
+    }
+
+    std::string read_only_reason(const Found& found) const {
+        if (found.file != &finder_.home()) {
+            return "it lies in " + found.file->input->name() +
+                   ", and nothing is written through a link; open that file";
+        }
+        return found.file->session->is_marked_open() ? held_by_writer : write_obstacle(found.object.dataset);
     }
 
     std::shared_ptr<const File> file_;
-    std::shared_ptr<ChunkCache> cache_;
-    std::shared_ptr<Session> session_;
+    Finder finder_;
     mutable Lister lister_;
 };
 
@@ -114,7 +136,7 @@ bool is_hdf5(const Input& input) {
 }
 
 std::unique_ptr<Container> open_hdf5(InputPtr input) {
-    return std::make_unique<hdf5::Hdf5Container>(input->file(), input->cache());
+    return std::make_unique<hdf5::Hdf5Container>(std::move(input));
 }
 
 PythonLoader hdf5_in_python(const PythonRequest& request) {
@@ -147,7 +169,7 @@ PythonLoader hdf5_in_python(const PythonRequest& request) {
 }  // namespace
 
 Format hdf5_format() {
-    return {"HDF5", "h5 hdf5 hdf he5 nxs nc mat", is_hdf5, open_hdf5, hdf5_in_python};
+    return {"HDF5", "h5 hdf5 hdf he5 nxs nc mat", is_hdf5, open_hdf5, hdf5_in_python, &hdf5::exporter()};
 }
 
 }  // namespace loupe

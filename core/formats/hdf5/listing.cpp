@@ -4,6 +4,8 @@
 #include <tuple>
 
 #include "core/formats/hdf5/dataset.h"
+#include "core/formats/hdf5/names.h"
+#include "core/formats/hdf5/sources.h"
 
 namespace loupe::hdf5 {
 namespace {
@@ -23,7 +25,7 @@ LinkBatch all_links(Session& session, const std::string& group, const std::stop_
         // link, because starting at the very end is an error.
         const std::int64_t overlap = all.links.empty() ? 0 : 1;
         const std::int64_t count = std::max(links_per_call, std::ssize(all.links) / 16);
-        LinkBatch batch = session.links(group, std::ssize(all.links) - overlap, count);
+        LinkBatch batch = session.links(group, std::ssize(all.links) - overlap, count, stop);
         const bool is_last = std::ssize(batch.links) < count;
         if (!batch.links.empty())
             std::move(batch.links.begin() + overlap, batch.links.end(), std::back_inserter(all.links));
@@ -34,9 +36,13 @@ LinkBatch all_links(Session& session, const std::string& group, const std::stop_
     return all;
 }
 
-Entry entry_for(const std::string& group, const Link& link, const Object& object) {
-    Entry entry{.name = group.empty() ? link.name : group + "/" + link.name, .link_target = link.target};
-    if (!link.target.empty() && !link.is_external) {
+Entry entry_for(const std::string& group, const Link& link, const Found& found, const Finder& finder,
+                const std::stop_token& stop) {
+    const Object& object = found.object;
+    Entry entry{.name = name_within(group, link.name)};
+    if (!link.file.empty()) {
+        entry.link_target = link.file + "::" + link.target;
+    } else if (!link.target.empty()) {
         entry.link_target = normal_name(link.target.starts_with('/') ? link.target : group + "/" + link.target);
         if (entry.link_target.empty()) entry.link_target = "/";
     }
@@ -48,44 +54,39 @@ Entry entry_for(const std::string& group, const Link& link, const Object& object
     } else if (object.kind == Object::Kind::Dataset) {
         entry.dtype_name = object.dataset.type.name;
         entry.shape = object.dataset.shape;
-        if (const auto obstacle = read_obstacle(object.dataset)) entry.error = obstacle->what();
+        try {
+            entry.shape = shape_to_list(finder, found, stop);
+        } catch (const Error& error) {
+            if (error.kind() == ErrorKind::Cancelled) throw;
+            entry.error = error.what();
+        }
     }
     return entry;
 }
 
 }  // namespace
 
-std::string normal_name(std::string_view path) {
-    std::string name;
-    while (!path.empty()) {
-        const std::string_view part = path.substr(0, path.find('/'));
-        if (!part.empty() && part != ".") name.append(name.empty() ? "" : "/").append(part);
-        path.remove_prefix(std::min(part.size() + 1, path.size()));
-    }
-    return name;
-}
-
 void Lister::list(const std::string& group, const std::function<void(Entry)>& found, const std::stop_token& stop) {
-    const auto lineage = lineage_of(group);
+    const auto lineage = lineage_of(group, stop);
     if (!lineage) return;
-    const LinkBatch all = all_links(*session_, group, stop);
+    const LinkBatch all = all_links(*lineage->group.file->session, lineage->group.path, stop);
     for (std::size_t begin = 0; begin < all.links.size(); begin += objects_per_call) {
         const auto links = std::span(all.links).subspan(begin, std::min(objects_per_call, all.links.size() - begin));
         std::vector<std::string> names;
         for (const Link& link : links) names.push_back(link.name);
-        const std::vector<Object> objects = session_->describe(group, names);
+        const std::vector<Found> objects = finder_.find(*lineage->group.file, lineage->group.path, names, stop);
         for (std::size_t i = 0; i < links.size(); ++i) {
             throw_if_stopped(stop);
-            if (objects[i].kind == Object::Kind::NamedType) continue;
-            Entry entry = entry_for(group, links[i], objects[i]);
+            if (objects[i].object.kind == Object::Kind::NamedType) continue;
+            Entry entry = entry_for(group, links[i], objects[i], finder_, stop);
             // Only a damaged file has such a name, which would lead to some other object.
             if (entry.name != normal_name(entry.name) || links[i].name.empty() ||
                 links[i].name.find('/') != std::string::npos) {
                 entry = {.name = entry.name, .error = "its name is damaged"};
             } else if (entry.is_group) {
-                const auto ancestor = lineage->find(objects[i].id);
-                const auto other =
-                    ancestor != lineage->end() ? ancestor->second : stand_in_for(objects[i].id, entry.name);
+                const std::string& id = objects[i].object.id;
+                const auto ancestor = lineage->names.find(id);
+                const auto other = ancestor != lineage->names.end() ? ancestor->second : stand_in_for(id, entry.name);
                 if (other && entry.link_target.empty()) entry.link_target = other->empty() ? "/" : *other;
             }
             found(std::move(entry));
@@ -94,20 +95,20 @@ void Lister::list(const std::string& group, const std::function<void(Entry)>& fo
     if (all.error) throw Error(all.error->kind(), std::string("not all entries can be listed: ") + all.error->what());
 }
 
-std::optional<std::map<std::string, std::string>> Lister::lineage_of(const std::string& group) {
+std::optional<Lister::Lineage> Lister::lineage_of(const std::string& group, const std::stop_token& stop) {
     std::vector<std::string> names{""};
     for (std::size_t end = 1; end <= group.size(); ++end) {
         if (end == group.size() || group[end] == '/') names.push_back(group.substr(0, end));
     }
-    const std::vector<Object> objects = session_->describe("", names);
-    std::map<std::string, std::string> lineage;
+    const std::vector<Found> objects = finder_.find(finder_.home(), "", names, stop);
+    Lineage lineage{objects.back()};
     for (std::size_t i = 0; i < names.size(); ++i) {
-        const Object& object = objects[i];
+        const Object& object = objects[i].object;
         if (object.error && object.error->kind() != ErrorKind::NotFound) throw Error(*object.error);
         if (object.kind != Object::Kind::Group) throw Error(ErrorKind::NotFound, "there is no such group");
-        if (!lineage.emplace(object.id, names[i]).second) return std::nullopt;
+        if (!lineage.names.emplace(object.id, names[i]).second) return std::nullopt;
     }
-    if (stand_in_for(objects.back().id, group)) return std::nullopt;
+    if (stand_in_for(lineage.group.object.id, group)) return std::nullopt;
     return lineage;
 }
 

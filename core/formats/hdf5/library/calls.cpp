@@ -9,7 +9,8 @@
 #include <optional>
 #include <thread>
 
-#include "core/formats/hdf5/library/escapes.h"
+#include "core/formats/hdf5/library/own_filters.h"
+#include "core/formats/hdf5/names.h"
 
 namespace loupe::hdf5 {
 namespace {
@@ -27,6 +28,7 @@ void set_up_library() {
     H5dont_atexit();
     // A plugin is code, and a file would choose which to run.
     H5PLset_loading_state(0);
+    register_own_filters();
 }
 
 /// The innermost entry of the error stack holds the cause; the others only say which calls it ended.
@@ -48,9 +50,14 @@ Error explain(const Cause& cause) {
     if (cause.minor == H5E_NLINKS) return {ErrorKind::BadFile, "its links form a loop"};
     if (cause.minor == H5E_NOTFOUND) return {ErrorKind::NotFound, text};
     if (cause.minor == H5E_TRUNCATED) return {ErrorKind::BadFile, "the file is truncated (" + text + ")"};
-    if (text.starts_with("bad version number") || text.starts_with("invalid layout version")) {
-        return {ErrorKind::BadFile, fmt::format("it is damaged, or too new for HDF5 {}.{}.{} ({})", H5_VERS_MAJOR,
-                                                H5_VERS_MINOR, H5_VERS_RELEASE, text)};
+    if (cause.minor == H5E_NOSPACE && text.find("memory") != std::string::npos) {
+        return {ErrorKind::BadFile,
+                "it is damaged, or needs more memory than the HDF5 library may take (" + text + ")"};
+    }
+    for (const char* const sign : {"bad version number", "invalid layout version", "unknown datatype class"}) {
+        if (!text.starts_with(sign)) continue;
+        return {ErrorKind::BadFile, fmt::format("it needs a newer HDF5 than this build's {}.{}.{}, or is damaged ({})",
+                                                H5_VERS_MAJOR, H5_VERS_MINOR, H5_VERS_RELEASE, text)};
     }
     return {ErrorKind::BadFile, text.empty() ? "the HDF5 library failed without a reason" : text};
 }
@@ -89,6 +96,44 @@ Error take_failure() {
     H5Eclear2(H5E_DEFAULT);
     if (auto own = std::exchange(reported_cause(), std::nullopt)) return *own;
     return explain(cause);
+}
+
+#if H5_VERSION_GE(1, 12, 0)
+namespace {
+
+haddr_t address_in(hid_t place, const H5O_token_t& token) {
+    haddr_t address = 0;
+    check(H5VLnative_token_to_addr(place, token, &address));
+    return address;
+}
+
+}  // namespace
+#endif
+
+ObjectInfo info_of(hid_t object, unsigned fields) {
+    ObjectInfo info{};
+#if H5_VERSION_GE(1, 12, 0)
+    check(H5Oget_info3(object, &info, fields));
+#else
+    check(H5Oget_info2(object, &info, fields));
+#endif
+    return info;
+}
+
+haddr_t address_of(hid_t object) {
+#if H5_VERSION_GE(1, 12, 0)
+    return address_in(object, info_of(object, H5O_INFO_BASIC).token);
+#else
+    return info_of(object, H5O_INFO_BASIC).addr;
+#endif
+}
+
+haddr_t address_of([[maybe_unused]] hid_t group, const LinkInfo& link) {
+#if H5_VERSION_GE(1, 12, 0)
+    return address_in(group, link.u.token);
+#else
+    return link.u.address;
+#endif
 }
 
 }  // namespace loupe::hdf5

@@ -58,4 +58,26 @@ private:
     hid_t id_ = H5I_INVALID_HID;
 };
 
+#if H5_VERSION_GE(1, 12, 0)
+using LinkInfo = H5L_info2_t;
+using ObjectInfo = H5O_info2_t;
+constexpr auto iterate_links = H5Literate2;
+constexpr auto get_link_info = H5Lget_info2;
+constexpr auto reclaim_values = H5Treclaim;
+#else
+using LinkInfo = H5L_info_t;
+using ObjectInfo = H5O_info_t;
+constexpr auto iterate_links = H5Literate;
+constexpr auto get_link_info = H5Lget_info;
+constexpr auto reclaim_values = H5Dvlen_reclaim;
+#endif
+
+/// `fields` are some of H5O_INFO_ALL.
+ObjectInfo info_of(hid_t object, unsigned fields);
+
+/// Where an object's header lies, which is what a reference to it holds.
+haddr_t address_of(hid_t object);
+/// For a hard link of `group`.
+haddr_t address_of(hid_t group, const LinkInfo& link);
+
 }  // namespace loupe::hdf5

@@ -10,7 +10,7 @@ std::optional<ChunkPlace> locate_chunk(Driver& driver, hid_t dataset, const Dims
     // The calls that give a chunk's address scan the whole index in HDF5 1.10. Reading the chunk searches it, so the
     // driver notes where that read would go. The bytes are then fetched without the library and its lock.
     std::array<hsize_t, H5S_MAX_RANK + 1> offset{};
-    std::ranges::copy(origin, offset.begin());
+    std::copy_n(origin.begin(), std::min(origin.size(), offset.size()), offset.begin());
     std::uint32_t skipped_filters = 0;
     herr_t status = 0;
     const auto extent = driver.trace_raw_read([&] {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "core/formats/hdf5/library/driver.h"
-#include "core/formats/hdf5/session.h"
 
 /// Asking a dataset's chunk index, as Session describes. Every call needs a Turn.
 namespace loupe::hdf5 {

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
+#include <utility>
 
-#include "core/formats/hdf5/library/escapes.h"
-#include "core/formats/hdf5/library/objects.h"
-#include "core/formats/hdf5/library/types.h"
+#include "core/formats/hdf5/library/transfer.h"
+#include "core/formats/hdf5/names.h"
 
 namespace loupe::hdf5 {
 namespace {
@@ -32,69 +31,44 @@ std::vector<Filter> filters_of(hid_t creation) {
     return filters;
 }
 
-Scalar fill_value_of(hid_t creation, hid_t file_type, const ElementType& type) {
+void describe_fill_value(hid_t creation, const TypeMap& map, References& references, DatasetInfo& info) {
     H5D_fill_value_t origin{};
     H5D_fill_time_t time{};
     check(H5Pfill_value_defined(creation, &origin));
     check(H5Pget_fill_time(creation, &time));
-    std::array<std::byte, 16> bytes{};
     // Where the library would leave a reader's buffer as it is, h5py shows zeros.
-    if (origin == H5D_FILL_VALUE_USER_DEFINED && time != H5D_FILL_TIME_NEVER) {
-        check(H5Pget_fill_value(creation, memory_type_for(file_type, type), bytes.data()));
-    }
-    return scalar_from(bytes.data(), type);
+    if (origin != H5D_FILL_VALUE_USER_DEFINED || time == H5D_FILL_TIME_NEVER) return;
+    Buffer& fill = info.fill_value;
+    fill = read_packed(map, 1, references, [&](void* item) { return H5Pget_fill_value(creation, map.memory, item); });
+    if (info.item_axes == 0) return;
+    const auto count = static_cast<std::size_t>(map.dtype.subarray_shape().num_elements());
+    const std::size_t size = fill.size() / count;
+    info.has_mixed_fill =
+        size * count != fill.size() || !std::equal(fill.data() + size, fill.data() + fill.size(), fill.data());
+    fill.resize(info.has_mixed_fill ? 0 : size);
 }
 
-std::string in_other_file(const std::string& file) {
-    return "its values are in " + escaped(file) + ", and paths inside a file are not followed";
-}
-
-/// For the calls that return a length, and fill a buffer if given one.
-std::string mapping_text(ssize_t (*get)(hid_t, std::size_t, char*, std::size_t), hid_t creation, std::size_t index) {
-    std::string text(static_cast<std::size_t>(check(get(creation, index, nullptr, 0))), '\0');
-    check(get(creation, index, text.data(), text.size() + 1));
-    return text;
-}
-
-/// The library reads a source that it cannot open as the fill value, and follows whatever path a source names.
-void check_virtual_source(hid_t dataset, const std::string& name) {
-    // In a source's name, % starts a pattern.
-    if (name.find('%') != std::string::npos) throw Error(ErrorKind::NotImplemented, "patterns are not followed");
-    const Id source = open_object(dataset, "/" + name);
-    const Id creation(H5Dget_create_plist(source));
-    if (check(H5Pget_layout(creation)) == H5D_VIRTUAL || check(H5Pget_external_count(creation)) > 0) {
-        throw Error(ErrorKind::NotImplemented, "it has no values of its own");
+std::vector<Segment> segments_of(hid_t creation) {
+    std::vector<Segment> segments;
+    const int count = check(H5Pget_external_count(creation));
+    for (int index = 0; index < count; ++index) {
+        std::array<char, 4096> name{};
+#if H5_VERSION_GE(2, 0, 0)
+        HDoff_t offset = 0;
+#else
+        off_t offset = 0;
+#endif
+        hsize_t size = 0;
+        check(H5Pget_external(creation, static_cast<unsigned>(index), name.size() - 1, name.data(), &offset, &size));
+        segments.push_back({escaped(name.data()), {offset, static_cast<std::int64_t>(size)}});
     }
-    for (const Filter& filter : filters_of(creation)) {
-        if (!filter.can_decode) throw Error(ErrorKind::NotImplemented, "it needs filter " + std::to_string(filter.id));
-    }
-}
-
-std::string virtual_source_error(hid_t dataset, hid_t creation) {
-    std::size_t count = 0;
-    check(H5Pget_virtual_count(creation, &count));
-    std::set<std::string> sources;
-    for (std::size_t index = 0; index < count; ++index) {
-        const std::string file = mapping_text(H5Pget_virtual_filename, creation, index);
-        if (file != ".") return in_other_file(file);
-        sources.insert(mapping_text(H5Pget_virtual_dsetname, creation, index));
-    }
-    for (const std::string& name : sources) {
-        try {
-            check_virtual_source(dataset, name);
-        } catch (const Error& error) {
-            return "its source " + escaped(name) + " cannot be read: " + error.what();
-        }
-    }
-    return "";
+    return segments;
 }
 
 void describe_contiguous(hid_t dataset, hid_t creation, DatasetInfo& info) {
-    if (check(H5Pget_external_count(creation)) > 0) {
-        std::array<char, 256> name{};
-        check(H5Pget_external(creation, 0, name.size() - 1, name.data(), nullptr, nullptr));
+    info.segments = segments_of(creation);
+    if (!info.segments.empty()) {
         info.storage = Storage::External;
-        info.source_error = in_other_file(name.data());
     } else if (H5Dget_storage_size(dataset) == 0) {
         // Behind a user block, the offset of such a dataset looks valid.
         info.storage = Storage::NeverWritten;
@@ -103,44 +77,50 @@ void describe_contiguous(hid_t dataset, hid_t creation, DatasetInfo& info) {
     }
 }
 
-void describe_chunks(hid_t creation, DatasetInfo& info) {
+void describe_chunks(hid_t creation, const TypeMap& map, DatasetInfo& info) {
     std::array<hsize_t, H5S_MAX_RANK + 1> dims{};
     const int ndim = check(H5Pget_chunk(creation, static_cast<int>(dims.size()), dims.data()));
     unsigned options = 0;
     check(H5Pget_chunk_opts(creation, &options));
     info.storage = Storage::Chunked;
     info.chunk_shape = Shape(std::span(dims).first(std::min(static_cast<std::size_t>(ndim), dims.size())));
+    if (info.item_axes > 0) info.chunk_shape = with_item_axes(info.chunk_shape, map);
     info.filters = filters_of(creation);
     info.filters_edge_chunks = info.filters.empty() || (options & H5D_CHUNK_DONT_FILTER_PARTIAL_CHUNKS) == 0;
-    if (info.shape && (ndim == 0 || ndim != info.shape->ndim() || info.chunk_shape.num_elements() == 0)) {
+    if (info.shape &&
+        (ndim == 0 || ndim + info.item_axes != info.shape->ndim() || info.chunk_shape.num_elements() == 0)) {
         throw Error(ErrorKind::BadFile, "its chunks do not fit its shape");
     }
 }
 
 /// The library reads as many bytes as the shape asks for, whatever the storage has.
-void check_storage_size(hid_t dataset, hid_t file_type, const DatasetInfo& info) {
-    if (!info.shape || (info.storage != Storage::Contiguous && info.storage != Storage::Compact)) return;
-    if (std::cmp_less(H5Dget_storage_size(dataset) / H5Tget_size(file_type), info.shape->num_elements())) {
-        throw Error(ErrorKind::BadFile, "its storage is too small for the shape " + info.shape->to_string());
+void check_storage_size(hid_t dataset, const TypeMap& map, const Shape& shape) {
+    // What has handles takes other room in the file: a length and an address at least.
+    const std::size_t item_bytes = map.dtype.has_handles() ? 2 : map.file_bytes;
+    if (std::cmp_less(H5Dget_storage_size(dataset) / item_bytes, shape.num_elements())) {
+        throw Error(ErrorKind::BadFile, "its storage is too small for the shape " + shape.to_string());
     }
 }
 
 }  // namespace
 
-DatasetInfo describe_dataset(hid_t dataset) {
-    const Id type(H5Dget_type(dataset));
-    DatasetInfo info{element_type_of(type), shape_of(Id(H5Dget_space(dataset)))};
-    if (!info.type.dtype) return info;
+DatasetInfo describe_dataset(hid_t dataset, References& references) {
+    const std::optional<Shape> shape = shape_of(Id(H5Dget_space(dataset)));
+    const Elements elements = elements_of(Id(H5Dget_type(dataset)), shape);
+    DatasetInfo info{elements.type, elements.shape, elements.item_axes};
+    if (!elements.map || !shape) return info;
 
     const Id creation(H5Dget_create_plist(dataset));
     switch (check(H5Pget_layout(creation))) {
         case H5D_CONTIGUOUS: describe_contiguous(dataset, creation, info); break;
-        case H5D_CHUNKED: describe_chunks(creation, info); break;
+        case H5D_CHUNKED: describe_chunks(creation, *elements.map, info); break;
         case H5D_COMPACT: info.storage = Storage::Compact; break;
-        default: info.storage = Storage::Virtual; info.source_error = virtual_source_error(dataset, creation);
+        default: info.storage = Storage::Virtual;
     }
-    check_storage_size(dataset, type, info);
-    info.fill_value = fill_value_of(creation, type, info.type);
+    if (info.storage == Storage::Contiguous || info.storage == Storage::Compact) {
+        check_storage_size(dataset, *elements.map, *shape);
+    }
+    describe_fill_value(creation, *elements.map, references, info);
     return info;
 }
 

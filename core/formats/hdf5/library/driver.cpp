@@ -13,11 +13,14 @@ constexpr haddr_t highest_address = std::numeric_limits<std::int64_t>::max();
 
 struct OpenFile : H5FD_t {
     Driver* driver;
+    /// Unlike the address of a driver, it never comes again.
+    std::uint64_t number;
     haddr_t allocated_end;
 };
 
 /// Set only within `open_file`, so that no file which a file names can be opened.
 Driver* driver_to_open = nullptr;
+std::uint64_t opening_count = 0;
 
 OpenFile& own(H5FD_t* file) {
     return *static_cast<OpenFile*>(file);
@@ -52,14 +55,14 @@ H5FD_class_t driver_class() {
     callbacks.maxaddr = highest_address;
     callbacks.fc_degree = H5F_CLOSE_WEAK;
     callbacks.open = [](const char*, unsigned, hid_t, haddr_t) -> H5FD_t* {
-        return driver_to_open == nullptr ? nullptr : new (std::nothrow) OpenFile{{}, driver_to_open, 0};
+        return driver_to_open == nullptr ? nullptr : new (std::nothrow) OpenFile{{}, driver_to_open, opening_count, 0};
     };
     callbacks.close = [](H5FD_t* file) {
         delete &own(file);
         return 0;
     };
     callbacks.cmp = [](const H5FD_t* a, const H5FD_t* b) {
-        const auto order = std::compare_three_way()(own(a).driver, own(b).driver);
+        const auto order = own(a).number <=> own(b).number;
         return std::is_lt(order) ? -1 : static_cast<int>(std::is_gt(order));
     };
     // Without a sieve buffer or an accumulator, raw data goes straight to `read` and `write`.
@@ -101,30 +104,44 @@ hid_t driver_id() {
 
 }  // namespace
 
-Driver::Driver(std::shared_ptr<const File> file, std::optional<platform::Handle> output)
-    : file_(std::move(file)), output_(std::move(output)), size_bytes_(file_->size_bytes()) {
-    if (auto superblock = output_ ? std::nullopt : unmarked_superblock(*file_)) {
-        is_marked_open_ = true;
-        overlays_.push_back(*std::move(superblock));
-    }
+Driver::Driver(Host& host) : host_(host), opened_(host.open()), size_bytes_(opened_.opening.size_bytes) {
+    if (!writes() && !opened_.file) throw Error(ErrorKind::Io, "cannot open: too many files are open");
+    if (opened_.opening.superblock) overlays_.push_back(*opened_.opening.superblock);
+    start_call();
 }
 
 Id Driver::open_file() {
     const Id access(H5Pcreate(H5P_FILE_ACCESS));
     check(H5Pset_driver(access, driver_id(), nullptr));
     check(H5Pset_page_buffer_size(access, 0, 0, 0));
-    // Chunks are cached above, and a write must fail at once, not when its dataset is closed.
-    check(H5Pset_cache(access, 0, 0, 0, 1));
-    unsigned mode = output_ ? H5F_ACC_RDWR : H5F_ACC_RDONLY;
-    if (is_marked_open_) {
+    // A write must fail at once, not when its dataset is closed.
+    constexpr std::size_t cache_slots = 101;
+    check(H5Pset_cache(access, 0, writes() ? 0 : cache_slots, writes() ? 0 : cached_chunk_bytes, 0));
+    unsigned mode = writes() ? H5F_ACC_RDWR : H5F_ACC_RDONLY;
+    if (opened_.opening.superblock) {
         // This mode lets addresses pass the end that the superblock gives, which a live writer updates late.
         mode |= H5F_ACC_SWMR_READ;
-        check(H5Pset_metadata_read_attempts(access, 4));
+        check(H5Pset_metadata_read_attempts(access, 16));
+    }
+    const bool creates = opened_.opening.mode == Opening::Mode::Create;
+    const Id creation(H5Pcreate(H5P_FILE_CREATE));
+    if (creates) {
+        // The first format that holds attributes of any size.
+        check(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V110));
+        check(H5Pset_link_creation_order(creation, H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED));
     }
     driver_to_open = this;
-    const hid_t file = H5Fopen("the file", mode, access);
+    ++opening_count;
+    const hid_t file =
+        creates ? H5Fcreate("the file", H5F_ACC_TRUNC, creation, access) : H5Fopen("the file", mode, access);
     driver_to_open = nullptr;
     return Id(file);
+}
+
+void Driver::start_call() {
+    // A guess at the size of metadata makes a read longer than what is used of it.
+    constexpr std::int64_t times_over = 16;
+    countable_bytes_ = times_over * std::min(size_bytes_, INT64_MAX / times_over);
 }
 
 std::optional<platform::Extent> Driver::trace_raw_read(const std::function<void()>& action) {
@@ -144,10 +161,9 @@ void Driver::read(bool is_raw, std::int64_t offset_bytes, std::span<std::byte> b
         *trace_ = {offset_bytes, std::ssize(bytes)};
         return;
     }
-    if (is_raw && !output_) return file_->read(offset_bytes, bytes);
-
     // The library guesses the size of metadata, and may ask for more than there is.
-    const std::size_t present = attempt_io("", "read", [&] { return file_->handle().read(offset_bytes, bytes); });
+    const std::size_t present = read_present(offset_bytes, bytes);
+    if (is_raw && !writes() && present < bytes.size()) throw Error(ErrorKind::BadFile, "the file is truncated");
     std::ranges::fill(bytes.subspan(present), std::byte{0});
     for (const Overlay& overlay : overlays_) {
         const std::int64_t begin = std::max(offset_bytes, overlay.offset_bytes);
@@ -159,28 +175,43 @@ void Driver::read(bool is_raw, std::int64_t offset_bytes, std::span<std::byte> b
     }
 }
 
+std::size_t Driver::read_present(std::int64_t offset_bytes, std::span<std::byte> bytes) {
+    std::size_t present = 0;
+    if (opened_.file) {
+        present = attempt_io("", "read", [&] { return opened_.file->read(offset_bytes, bytes); });
+    } else {
+        const Buffer some = host_.read({offset_bytes, std::ssize(bytes)});
+        present = some.size();
+        std::ranges::copy(some, bytes.begin());
+    }
+    const std::int64_t counted_bytes = std::min(static_cast<std::int64_t>(present), countable_bytes_);
+    countable_bytes_ -= counted_bytes;
+    host_.count_work(counted_bytes);
+    return present;
+}
+
 void Driver::write(bool is_raw, std::int64_t offset_bytes, std::span<const std::byte> bytes) {
-    if (!try_write([&](const platform::Handle& output) { output.write(offset_bytes, bytes); })) {
+    if (!try_write([&] { host_.write(offset_bytes, bytes); })) {
         if (is_raw) throw_if_write_failed();
         overlays_.push_back({offset_bytes, {bytes.begin(), bytes.end()}});
     }
+    host_.count_work(std::ssize(bytes));
     size_bytes_ = std::max(size_bytes_, offset_bytes + std::ssize(bytes));
 }
 
 void Driver::extend(std::int64_t size_bytes) {
-    // It never shrinks, since bytes after HDF5's own are part of the file too.
     if (size_bytes <= size_bytes_) return;
-    try_write([&](const platform::Handle& output) { output.resize(size_bytes); });
+    try_write([&] { host_.extend(size_bytes); });
     size_bytes_ = size_bytes;
 }
 
-bool Driver::try_write(const std::function<void(const platform::Handle&)>& action) {
-    if (!output_) throw Error(ErrorKind::Internal, "the file is open for reading only");
+bool Driver::try_write(const std::function<void()>& action) {
+    if (!writes()) throw Error(ErrorKind::Internal, "the file is open for reading only");
     if (write_failure_) return false;
     try {
-        action(*output_);
-    } catch (const std::system_error& error) {
-        write_failure_ = io_error("", "write", error.code());
+        action();
+    } catch (const Error& error) {
+        write_failure_ = error;
     }
     return !write_failure_;
 }

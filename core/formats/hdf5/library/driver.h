@@ -1,12 +1,11 @@
 #pragma once
 
 #include <functional>
-#include <memory>
 #include <optional>
 #include <vector>
 
+#include "core/formats/hdf5/helper/host.h"
 #include "core/formats/hdf5/library/calls.h"
-#include "core/formats/hdf5/library/superblock.h"
 
 namespace loupe::hdf5 {
 
@@ -14,13 +13,16 @@ namespace loupe::hdf5 {
 /// path, takes no lock, and cannot mistake one file for another. Every call needs a Turn.
 class Driver {
 public:
-    /// `output` is the same file, for a driver that may write.
-    explicit Driver(std::shared_ptr<const File> file, std::optional<platform::Handle> output = std::nullopt);
+    /// For the file of the call that `host` is making.
+    explicit Driver(Host& host);
 
     /// The driver must outlive the result.
     Id open_file();
 
-    bool is_marked_open() const { return is_marked_open_; }
+    bool writes() const { return opened_.opening.mode != Opening::Mode::Read; }
+
+    /// Reading counts as work until a call has read the file several times over.
+    void start_call();
 
     /// Runs `action`, which must not throw. Meanwhile a read of raw data transfers nothing; returns where it was.
     std::optional<platform::Extent> trace_raw_read(const std::function<void()>& action);
@@ -36,12 +38,13 @@ public:
     void extend(std::int64_t size_bytes);
 
 private:
-    bool try_write(const std::function<void(const platform::Handle&)>& action);
+    bool try_write(const std::function<void()>& action);
+    std::size_t read_present(std::int64_t offset_bytes, std::span<std::byte> bytes);
 
-    std::shared_ptr<const File> file_;
-    std::optional<platform::Handle> output_;
+    Host& host_;
+    Host::Opened opened_;
     std::int64_t size_bytes_;
-    bool is_marked_open_ = false;
+    std::int64_t countable_bytes_ = 0;
     std::vector<Overlay> overlays_;
     std::optional<platform::Extent>* trace_ = nullptr;
     std::optional<Error> write_failure_;

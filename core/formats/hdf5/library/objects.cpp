@@ -1,25 +1,16 @@
 #include "core/formats/hdf5/library/objects.h"
 
-#include <fmt/format.h>
-
 #include "core/formats/hdf5/library/dataset_info.h"
-#include "core/formats/hdf5/library/escapes.h"
+#include "core/formats/hdf5/names.h"
 
 namespace loupe::hdf5 {
 namespace {
 
-#if H5_VERSION_GE(1, 12, 0)
-using LinkInfo = H5L_info2_t;
-constexpr auto iterate_links = H5Literate2;
-#else
-using LinkInfo = H5L_info_t;
-constexpr auto iterate_links = H5Literate;
-#endif
+constexpr std::string_view external_link_cause = "it lies behind a link to another file";
 
-herr_t refuse_external_link(const char* /*parent_file*/, const char* /*parent_group*/, const char* file,
+herr_t refuse_external_link(const char* /*parent_file*/, const char* /*parent_group*/, const char* /*file*/,
                             const char* /*object*/, unsigned* /*mode*/, hid_t /*access*/, void* /*data*/) noexcept {
-    report_cause({ErrorKind::NotImplemented,
-                  "it is a link into " + escaped(file) + ", and links are not followed out of a file; open that one"});
+    report_cause({ErrorKind::NotImplemented, std::string(external_link_cause)});
     return -1;
 }
 
@@ -32,28 +23,17 @@ hid_t link_access() {
     return access;
 }
 
-std::string identity_of(hid_t object) {
-#if H5_VERSION_GE(1, 12, 0)
-    H5O_info2_t info{};
-    check(H5Oget_info3(object, &info, H5O_INFO_BASIC));
-    const auto bytes = std::bit_cast<std::array<std::uint8_t, sizeof info.token>>(info.token);
-    return fmt::format("{:02x}", fmt::join(bytes, ""));
-#else
-    H5O_info_t info{};
-    check(H5Oget_info2(object, &info, H5O_INFO_BASIC));
-    return fmt::to_string(info.addr);
-#endif
-}
-
-std::string target_of(hid_t group, const char* name, const LinkInfo& info) {
-    if (info.type != H5L_TYPE_SOFT && info.type != H5L_TYPE_EXTERNAL) return "";
+Link link_from(hid_t group, const char* name, const LinkInfo& info) {
+    Link link{.name = escaped(name), .creation_order = info.corder_valid ? info.corder : 0};
+    if (info.type != H5L_TYPE_SOFT && info.type != H5L_TYPE_EXTERNAL) return link;
     std::string value(info.u.val_size, '\0');
     check(H5Lget_val(group, name, value.data(), value.size(), H5P_DEFAULT));
-    if (info.type == H5L_TYPE_SOFT) return escaped(value.c_str());  // NOLINT(*-redundant-string-cstr): ends at NUL
-    const char* file = nullptr;
-    const char* path = nullptr;
-    check(H5Lunpack_elink_val(value.data(), value.size(), nullptr, &file, &path));
-    return escaped(file) + "::" + escaped(path);
+    const char* file = "";
+    const char* path = value.c_str();
+    if (info.type == H5L_TYPE_EXTERNAL) check(H5Lunpack_elink_val(value.data(), value.size(), nullptr, &file, &path));
+    link.file = escaped(file);
+    link.target = *path == '\0' ? "." : escaped(path);
+    return link;
 }
 
 struct LinkWalk {
@@ -63,13 +43,11 @@ struct LinkWalk {
 
 herr_t add_link(hid_t group, const char* name, const LinkInfo* info, void* data) noexcept {
     auto& walk = *static_cast<LinkWalk*>(data);
-    Link link{escaped(name), "", info->corder_valid ? info->corder : 0, info->type == H5L_TYPE_EXTERNAL};
     try {
-        link.target = target_of(group, name, *info);
+        walk.batch.links.push_back(link_from(group, name, *info));
     } catch (const Error&) {
-        link.target = "?";  // Following the link will tell what is wrong with it.
+        walk.batch.links.push_back({escaped(name), "?"});  // Following the link will tell what is wrong with it.
     }
-    walk.batch.links.push_back(std::move(link));
     return std::ssize(walk.batch.links) < walk.count ? H5_ITER_CONT : H5_ITER_STOP;
 }
 
@@ -96,15 +74,29 @@ LinkBatch read_links(hid_t group, std::int64_t first, std::int64_t count) {
     return std::move(walk.batch);
 }
 
-Object describe_object(hid_t parent, const std::string& path) {
+std::string stored_link_name(hid_t group, const std::string& name) {
+    const std::string original = unescaped(name);
+    return original != name && H5Lexists(group, original.c_str(), H5P_DEFAULT) > 0 ? original : name;
+}
+
+Link read_link(hid_t group, const std::string& name) {
+    const std::string stored = stored_link_name(group, name);
+    LinkInfo info{};
+    check(get_link_info(group, stored.c_str(), &info, link_access()));
+    return link_from(group, stored.c_str(), info);
+}
+
+Object describe_object(hid_t parent, const std::string& path, References& references) {
     try {
         const Id object = open_object(parent, path);
+        std::string id = std::to_string(address_of(object));
         switch (H5Iget_type(object)) {
-            case H5I_GROUP: return {Object::Kind::Group, identity_of(object)};
-            case H5I_DATASET: return {Object::Kind::Dataset, identity_of(object), describe_dataset(object)};
-            default: return {Object::Kind::NamedType, identity_of(object)};
+            case H5I_GROUP: return {Object::Kind::Group, std::move(id)};
+            case H5I_DATASET: return {Object::Kind::Dataset, std::move(id), describe_dataset(object, references)};
+            default: return {Object::Kind::NamedType, std::move(id)};
         }
     } catch (const Error& error) {
+        if (error.what() == external_link_cause) return {Object::Kind::InOtherFile};
         return {.error = error};
     }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/formats/hdf5/library/calls.h"
-#include "core/formats/hdf5/session.h"
+#include "core/formats/hdf5/facts.h"
+#include "core/formats/hdf5/library/references.h"
 
 /// Finding and describing what a file holds. Every call needs a Turn.
 namespace loupe::hdf5 {
@@ -10,10 +10,11 @@ namespace loupe::hdf5 {
 Id open_object(hid_t parent, const std::string& path);
 
 LinkBatch read_links(hid_t group, std::int64_t first, std::int64_t count);
+Link read_link(hid_t group, const std::string& name);
+/// The bytes of a name that may have escapes.
+std::string stored_link_name(hid_t group, const std::string& name);
 
 /// Never throws an Error; the object holds it.
-Object describe_object(hid_t parent, const std::string& path);
-
-std::vector<Attribute> read_attributes(hid_t object);
+Object describe_object(hid_t parent, const std::string& path, References& references);
 
 }  // namespace loupe::hdf5

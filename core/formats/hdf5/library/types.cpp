@@ -1,156 +1,265 @@
 #include "core/formats/hdf5/library/types.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <array>
+#include <bit>
 
-#include "core/tensor/backend.h"
+#include "core/formats/hdf5/names.h"
 
 namespace loupe::hdf5 {
 namespace {
 
-/// `dtype`, if the file has its very bits; converted to it otherwise.
-ElementType number(hid_t type, DType dtype, bool has_same_fields) {
-    const std::size_t size = H5Tget_size(type);
-    const H5T_order_t order = H5Tget_order(type);
-    const bool is_exact = has_same_fields && std::cmp_equal(size, dtype.item_bytes()) &&
-                          H5Tget_precision(type) == 8 * size && (order == H5T_ORDER_LE || order == H5T_ORDER_BE);
-    if (!is_exact) return {dtype.name(), dtype, std::endian::native, true};
-    const std::endian byte_order = order == H5T_ORDER_BE ? std::endian::big : std::endian::little;
-    return {dtype.name(), dtype, size == 1 ? std::endian::native : byte_order, false};
+using Form = TypeMap::Form;
+
+constexpr int deepest_type = 30;
+constexpr std::size_t largest_item_bytes = 256 << 20;
+/// An array with more is left to the library.
+constexpr std::int64_t most_fixups = 4096;
+
+TypeMap map_nested(hid_t type, int depth);
+
+TypeMap map_handle(Form form, DType dtype, Id memory) {
+    const std::size_t size = H5Tget_size(memory);
+    return {form, dtype, std::move(memory), size};
 }
 
-/// The library trusts these numbers when it converts.
-void check_bits(hid_t type, std::size_t end_bit) {
-    if (end_bit > 8 * H5Tget_size(type)) throw Error(ErrorKind::BadFile, "its element type is damaged");
-}
-
-ElementType integer_type(hid_t type, bool is_signed) {
-    check_bits(type, H5Tget_precision(type) + static_cast<std::size_t>(check(H5Tget_offset(type))));
-    const std::string name = fmt::format("{}int{}", is_signed ? "" : "u", 8 * std::bit_ceil(H5Tget_size(type)));
-    const auto dtype = DType::from_name(name);
-    return dtype ? number(type, *dtype, true) : ElementType{name};
-}
-
-ElementType float_type(hid_t type) {
-    std::size_t sign_at = 0;
-    std::size_t exponent_at = 0;
-    std::size_t exponent_bits = 0;
-    std::size_t mantissa_at = 0;
-    std::size_t mantissa_bits = 0;
-    check(H5Tget_fields(type, &sign_at, &exponent_at, &exponent_bits, &mantissa_at, &mantissa_bits));
-    check_bits(type, std::max({sign_at + 1, exponent_at + exponent_bits, mantissa_at + mantissa_bits}));
-    const auto bias = static_cast<std::int64_t>(H5Tget_ebias(type));
-    const bool is_packed = mantissa_at == 0 && exponent_at == mantissa_bits && sign_at == exponent_at + exponent_bits &&
-                           H5Tget_norm(type) == H5T_NORM_IMPLIED;
-    const auto has_format = [&](const FloatFormat& format) {
-        return is_packed && std::cmp_equal(exponent_bits, format.exponent_bits) &&
-               std::cmp_equal(mantissa_bits, format.mantissa_bits) && bias == format.bias;
-    };
-
-    if (has_format({8, 23, 127})) return number(type, DType::Float32, true);
-    if (has_format({11, 52, 1023})) return number(type, DType::Float64, true);
-    // A file cannot say which values are special. Of the two E4M3 kinds, the finite one is the one in use.
-    for (const DType dtype :
-         {DType::Float16, DType::BFloat16, DType::Float8E3M4, DType::Float8E4M3Fn, DType::Float8E4M3Fnuz,
-          DType::Float8E4M3B11Fnuz, DType::Float8E5M2, DType::Float8E5M2Fnuz}) {
-        const auto format = dtype.small_float_format();
-        if (!format || !has_format(*format)) continue;
-        if (ElementType small = number(type, dtype, true); !small.is_converted) return small;
+TypeMap map_string(hid_t type) {
+    if (check(H5Tis_variable_str(type)) > 0) {
+        return map_handle(Form::Text, H5Tget_cset(type) == H5T_CSET_UTF8 ? DType::String : DType::Blob,
+                          Id(H5Tcopy(type)));
     }
-    const bool fits_float64 = exponent_bits > 0 && exponent_bits <= 11 && mantissa_bits <= 52 && bias <= 1023 &&
-                              (std::int64_t{1} << exponent_bits) - bias <= 1025;
-    // The library would give the narrowest floats an Inf and NaNs that they do not have.
-    if (fits_float64 && H5Tget_size(type) > 1) return number(type, DType::Float64, false);
-    return {fmt::format("float{}", H5Tget_size(type) > 1 ? 8 * H5Tget_size(type) : H5Tget_precision(type))};
+    const auto size = static_cast<std::int64_t>(H5Tget_size(type));
+    TypeMap map = map_stored(type, DType::bytes(size));
+    const H5T_str_t padding = H5Tget_strpad(type);
+    if (padding == H5T_STR_SPACEPAD) map.fixups = {{Fixup::Kind::TrimSpaces, 0, size}};
+    if (padding == H5T_STR_NULLTERM && size > 1) map.fixups = {{Fixup::Kind::CutAtNul, 0, size}};
+    return map;
 }
 
-bool has_member(hid_t type, unsigned index, std::string_view name) {
-    char* found = H5Tget_member_name(type, index);
-    const bool matches = found != nullptr && found == name;
-    H5free_memory(found);
-    return matches;
-}
-
-bool is_h5py_bool(hid_t type) {
-    if (H5Tget_size(type) != 1 || H5Tget_nmembers(type) != 2) return false;
-    for (unsigned index = 0; index < 2; ++index) {
-        std::uint8_t value = 0;
-        check(H5Tget_member_value(type, index, &value));
-        if (value > 1 || !has_member(type, index, value == 0 ? "FALSE" : "TRUE")) return false;
+/// h5py stores what HDF5 lacks as opaque bytes, with NumPy's dtype in the tag: "NUMPY:<M8[s]".
+TypeMap map_opaque(hid_t type) {
+    char* const stored_tag = H5Tget_tag(type);
+    const std::string tag = stored_tag != nullptr ? stored_tag : "";
+    H5free_memory(stored_tag);
+    TypeMap map = map_stored(type, DType::raw(static_cast<std::int64_t>(H5Tget_size(type))));
+    if (!tag.starts_with("NUMPY:<") && !tag.starts_with("NUMPY:>")) return map;
+    std::string name = tag.substr(7);
+    if (name.starts_with("M8") || name.starts_with("m8"))
+        name.replace(0, 2, name[0] == 'M' ? "datetime64" : "timedelta64");
+    try {
+        const DType dtype = DType::parse(name);
+        const std::int64_t word_bytes = name.starts_with('U') ? 4 : dtype.underlying() == DType::Int64 ? 8 : 0;
+        if (word_bytes == 0 || dtype.item_bytes() != map.dtype.item_bytes()) return map;
+        map.dtype = dtype;
+        if ((tag[6] == '>') != (std::endian::native == std::endian::big)) {
+            map.fixups = {{Fixup::Kind::Swap, 0, word_bytes, dtype.item_bytes() / word_bytes}};
+        }
+        return map;
+    } catch (const Error&) {
+        return map;
     }
-    return true;
 }
 
-ElementType enum_type(hid_t type) {
-    const Id base(H5Tget_super(type));
-    if (H5Tget_class(base) != H5T_INTEGER || H5Tget_size(base) != H5Tget_size(type)) return {"enum"};
-    if (is_h5py_bool(type)) return {"bool", DType::Bool};
-    return element_type_of(base);
-}
-
-std::optional<ElementType> complex_of(hid_t type, hid_t half_type) {
-    if (H5Tget_class(half_type) != H5T_FLOAT || H5Tget_size(type) != 2 * H5Tget_size(half_type)) return std::nullopt;
-    const ElementType half = float_type(half_type);
-    for (const DType dtype : {DType::Complex64, DType::Complex128}) {
-        if (half.dtype == dtype.component() && !half.is_converted) return {{dtype.name(), dtype, half.byte_order}};
+TypeMap map_reference(hid_t type) {
+    if (check(H5Tequal(type, H5T_STD_REF_OBJ)) > 0) {
+        return map_handle(Form::Reference, DType::String, Id(H5Tcopy(H5T_STD_REF_OBJ)));
     }
-    return {{fmt::format("complex{}", 8 * H5Tget_size(type))}};
+    if (check(H5Tequal(type, H5T_STD_REF_DSETREG)) > 0) {
+        return map_handle(Form::RegionReference, DType::String, Id(H5Tcopy(H5T_STD_REF_DSETREG)));
+    }
+    // The library would follow the newer kind into other files.
+    throw Error(ErrorKind::NotImplemented, "reference");
 }
 
-ElementType compound_type(hid_t type) {
-    ElementType record{"record"};
-    if (H5Tget_nmembers(type) != 2 || !has_member(type, 0, "r") || !has_member(type, 1, "i")) return record;
-    const Id real(H5Tget_member_type(type, 0));
-    const Id imaginary(H5Tget_member_type(type, 1));
-    const bool is_pair = check(H5Tequal(real, imaginary)) > 0 && H5Tget_member_offset(type, 0) == 0 &&
-                         H5Tget_member_offset(type, 1) == H5Tget_size(real);
-    return is_pair ? complex_of(type, real).value_or(record) : record;
+TypeMap holding(TypeMap whole, TypeMap part) {
+    whole.warning = part.warning;
+    whole.parts.push_back(std::move(part));
+    return whole;
+}
+
+TypeMap map_list(hid_t type, int depth) {
+    TypeMap element = map_nested(Id(H5Tget_super(type)), depth);
+    TypeMap list = map_handle(Form::List, DType::ragged(element.dtype), Id(H5Tvlen_create(element.memory)));
+    return holding(std::move(list), std::move(element));
+}
+
+TypeMap map_array(hid_t type, int depth) {
+    std::vector<hsize_t> dims(static_cast<std::size_t>(check(H5Tget_array_ndims(type))));
+    check(H5Tget_array_dims2(type, dims.data()));
+    TypeMap element = map_nested(Id(H5Tget_super(type)), depth);
+    const std::int64_t count = Shape(dims).num_elements();
+    const DType dtype = DType::subarray(element.dtype, Shape(dims));
+    const std::int64_t element_bytes = element.dtype.item_bytes();
+    const bool is_one_run =
+        element.fixups.size() == 1 && element.fixups[0].size_bytes * element.fixups[0].count == element_bytes;
+    if (element.form != Form::Stored || (!is_one_run && count * std::ssize(element.fixups) > most_fixups)) {
+        Id memory(H5Tarray_create2(element.memory, static_cast<unsigned>(dims.size()), dims.data()));
+        return holding(map_handle(Form::Array, dtype, std::move(memory)), std::move(element));
+    }
+    TypeMap array = map_stored(type, dtype);
+    for (const Fixup& fixup : element.fixups) {
+        for (std::int64_t index = 0; index < (is_one_run ? 1 : count); ++index) {
+            array.fixups.push_back({fixup.kind, fixup.offset_bytes + index * element_bytes, fixup.size_bytes,
+                                    is_one_run ? fixup.count * count : fixup.count});
+        }
+    }
+    return holding(std::move(array), std::move(element));
+}
+
+std::optional<TypeMap> map_complex(hid_t type, const TypeMap& half) {
+    for (const DType dtype : {DType::Complex64, DType::Complex128, DType::ComplexLongDouble}) {
+        if (half.form != Form::Stored || half.dtype != dtype.component()) continue;
+        if (H5Tget_size(type) != 2 * half.file_bytes) break;
+        TypeMap map = map_stored(type, dtype);
+        if (!half.fixups.empty()) map.fixups = {{Fixup::Kind::Swap, 0, half.dtype.item_bytes(), 2}};
+        return map;
+    }
+    return std::nullopt;
+}
+
+struct CompoundMember {
+    std::string name;
+    TypeMap map;
+};
+
+TypeMap map_stored_record(hid_t type, const std::vector<CompoundMember>& members) {
+    if (members.size() == 2 && members[0].name == "r" && members[1].name == "i") {
+        const TypeMap& real = members[0].map;
+        const TypeMap& imaginary = members[1].map;
+        const bool is_pair = check(H5Tequal(real.memory, imaginary.memory)) > 0 && real.offset_bytes == 0 &&
+                             imaginary.offset_bytes == real.file_bytes;
+        if (auto complex = is_pair ? map_complex(type, real) : std::nullopt) return *std::move(complex);
+    }
+    std::vector<DType::Field> fields;
+    std::vector<Fixup> fixups;
+    for (const auto& [name, map] : members) {
+        const auto offset_bytes = static_cast<std::int64_t>(map.offset_bytes);
+        fields.push_back({escaped(name), map.dtype, offset_bytes});
+        for (const Fixup& fixup : map.fixups) fixups.emplace_back(fixup).offset_bytes += offset_bytes;
+    }
+    TypeMap record = map_stored(type, DType::record(std::move(fields), static_cast<std::int64_t>(H5Tget_size(type))));
+    record.fixups = std::move(fixups);
+    return record;
+}
+
+TypeMap map_converted_record(std::vector<CompoundMember>& members) {
+    // Converting puts the dataset's own members in this order, and the dtype must not depend on what was read before.
+    std::ranges::sort(members, {}, [](const CompoundMember& member) { return member.map.offset_bytes; });
+    std::vector<DType::Field> fields;
+    std::size_t size = 0;
+    for (auto& [name, map] : members) {
+        fields.push_back({escaped(name), map.dtype});
+        map.offset_bytes = size;
+        size += (map.memory_bytes + alignof(void*) - 1) / alignof(void*) * alignof(void*);
+    }
+    TypeMap record = map_handle(Form::Record, DType::record(std::move(fields)), Id(H5Tcreate(H5T_COMPOUND, size)));
+    for (auto& [name, map] : members) {
+        check(H5Tinsert(record.memory, name.c_str(), map.offset_bytes, map.memory));
+        record.parts.push_back(std::move(map));
+    }
+    return record;
+}
+
+TypeMap map_record(hid_t type, int depth) {
+    std::vector<CompoundMember> members;
+    std::string warning;
+    const auto count = static_cast<unsigned>(check(H5Tget_nmembers(type)));
+    for (unsigned index = 0; index < count; ++index) {
+        TypeMap map = map_nested(Id(H5Tget_member_type(type, index)), depth);
+        map.offset_bytes = H5Tget_member_offset(type, index);
+        if (warning.empty()) warning = map.warning;
+        members.push_back({member_name(type, index), std::move(map)});
+    }
+    const auto is_stored = [](const CompoundMember& member) { return member.map.form == Form::Stored; };
+    TypeMap record =
+        std::ranges::all_of(members, is_stored) ? map_stored_record(type, members) : map_converted_record(members);
+    record.warning = std::move(warning);
+    return record;
+}
+
+TypeMap map_class(hid_t type, int depth) {
+    switch (check(H5Tget_class(type))) {
+        case H5T_INTEGER:
+        case H5T_BITFIELD:
+        case H5T_TIME:
+        case H5T_FLOAT:
+        case H5T_ENUM: return map_number(type);
+        case H5T_STRING: return map_string(type);
+        case H5T_OPAQUE: return map_opaque(type);
+        case H5T_REFERENCE: return map_reference(type);
+        case H5T_VLEN: return map_list(type, depth);
+        case H5T_ARRAY: return map_array(type, depth);
+        case H5T_COMPOUND: return map_record(type, depth);
+#if H5_VERSION_GE(2, 0, 0)
+        case H5T_COMPLEX:
+            if (auto complex = map_complex(type, map_nested(Id(H5Tget_super(type)), depth))) return *std::move(complex);
+            throw Error(ErrorKind::NotImplemented, "complex" + std::to_string(8 * H5Tget_size(type)));
+#endif
+        default: throw Error(ErrorKind::NotImplemented, "unknown");
+    }
+}
+
+TypeMap map_nested(hid_t type, int depth) {
+    if (depth > deepest_type) throw Error(ErrorKind::BadFile, "its element type is nested more than 30 deep");
+    if (H5Tget_size(type) > largest_item_bytes) throw Error(ErrorKind::BadFile, "an element takes more than 256 MiB");
+    TypeMap map = map_class(type, depth + 1);
+    map.file_bytes = H5Tget_size(type);
+    if (map.form == Form::Stored && std::cmp_not_equal(map.file_bytes, map.dtype.item_bytes())) {
+        throw Error(ErrorKind::BadFile, "its element type is damaged");
+    }
+    return map;
+}
+
+bool has_form(const TypeMap& map, Form form) {
+    return map.form == form ||
+           std::ranges::any_of(map.parts, [&](const TypeMap& part) { return has_form(part, form); });
 }
 
 }  // namespace
 
-ElementType element_type_of(hid_t file_type) {
-    switch (check(H5Tget_class(file_type))) {
-        case H5T_INTEGER: return integer_type(file_type, H5Tget_sign(file_type) == H5T_SGN_2);
-        case H5T_BITFIELD: {
-            // The library converts no bit field to an integer.
-            const ElementType type = integer_type(file_type, false);
-            return type.is_converted ? ElementType{"bitfield"} : type;
-        }
-        case H5T_FLOAT: return float_type(file_type);
-        case H5T_ENUM: return enum_type(file_type);
-        case H5T_COMPOUND: return compound_type(file_type);
-#if H5_VERSION_GE(2, 0, 0)
-        case H5T_COMPLEX: return complex_of(file_type, Id(H5Tget_super(file_type))).value_or(ElementType{"complex"});
-#endif
-        case H5T_STRING:
-            return {H5Tis_variable_str(file_type) > 0 ? "str" : fmt::format("S{}", H5Tget_size(file_type))};
-        case H5T_OPAQUE: return {fmt::format("V{}", H5Tget_size(file_type))};
-        case H5T_VLEN: return {"ragged"};
-        case H5T_ARRAY: return {"subarray"};
-        case H5T_REFERENCE: return {"reference"};
-        case H5T_TIME: return {"time"};
-        default: return {"unknown"};
+TypeMap map_stored(hid_t file_type, DType dtype) {
+    const std::size_t size = H5Tget_size(file_type);
+    return {.dtype = dtype, .memory = Id(H5Tcopy(file_type)), .memory_bytes = size, .file_bytes = size};
+}
+
+TypeMap map_type(hid_t file_type) {
+    try {
+        return map_nested(file_type, 0);
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::InvalidArgument) throw;
+        throw Error(ErrorKind::BadFile, std::string("its element type is damaged: ") + error.what());
     }
 }
 
-Id memory_type_for(hid_t file_type, const ElementType& type) {
-    if (!type.is_converted) return Id(H5Tcopy(file_type));
-    const DType dtype = type.dtype.value();
-    if (!dtype.is_integer()) return Id(H5Tcopy(dtype == DType::Float32 ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE));
-    const std::array integers{H5T_NATIVE_INT8, H5T_NATIVE_INT16, H5T_NATIVE_INT32, H5T_NATIVE_INT64};
-    Id integer(H5Tcopy(integers.at(std::countr_zero(static_cast<std::uint64_t>(dtype.item_bytes())))));
-    if (dtype.kind() == DType::Kind::Unsigned) check(H5Tset_sign(integer, H5T_SGN_NONE));
-    return integer;
+Elements elements_of(hid_t file_type, const std::optional<Shape>& shape) {
+    Elements elements{.shape = shape};
+    try {
+        elements.map = map_type(file_type);
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::NotImplemented) throw;
+        elements.type.name = error.what();
+        return elements;
+    }
+    const TypeMap* item = &*elements.map;
+    if (item->dtype.kind() == DType::Kind::SubArray && shape &&
+        shape->ndim() + item->dtype.subarray_shape().ndim() <= max_rank) {
+        elements.shape = with_item_axes(*shape, *item);
+        elements.item_axes = item->dtype.subarray_shape().ndim();
+        while (item->dtype.kind() == DType::Kind::SubArray) item = &item->parts.front();
+    }
+    elements.type = {.name = item->dtype.name(),
+                     .dtype = item->dtype,
+                     .fixups = item->fixups,
+                     .needs_library = item->form != Form::Stored,
+                     .is_converted = has_form(*item, Form::Converted),
+                     .has_region_references = has_form(*item, Form::RegionReference),
+                     .warning = item->warning};
+    return elements;
 }
 
-Scalar scalar_from(const std::byte* bytes, const ElementType& type) {
-    const DType dtype = type.dtype.value();
-    std::vector<std::byte> value(bytes, bytes + dtype.item_bytes());
-    if (type.byte_order != std::endian::native) cpu_backend().swap_bytes({}, dtype, {value.data(), {}});
-    return Scalar::from_bytes(dtype, value.data());
+Shape with_item_axes(const Shape& shape, const TypeMap& map) {
+    Dims dims = shape.dims();
+    for (const std::int64_t size : map.dtype.subarray_shape()) dims.push_back(size);
+    return dims;
 }
 
 std::optional<Shape> shape_of(hid_t space) {
@@ -162,6 +271,18 @@ std::optional<Shape> shape_of(hid_t space) {
     } catch (const Error&) {
         throw Error(ErrorKind::BadFile, "its shape has more than 2^63 elements");
     }
+}
+
+Id space_of(const Shape& shape) {
+    const std::vector<hsize_t> dims(shape.begin(), shape.end());
+    return Id(H5Screate_simple(shape.ndim(), dims.data(), nullptr));
+}
+
+std::string member_name(hid_t type, unsigned index) {
+    char* const found = H5Tget_member_name(type, index);
+    std::string name = found != nullptr ? found : "";
+    H5free_memory(found);
+    return name;
 }
 
 }  // namespace loupe::hdf5

@@ -1,12 +1,29 @@
-#include "core/formats/hdf5/library/escapes.h"
+#include "core/formats/hdf5/names.h"
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <charconv>
 
-#include "core/formats/text.h"
+#include "core/tensor/utf8.h"
 
 namespace loupe::hdf5 {
+
+std::vector<std::string> parts_of_path(std::string_view path) {
+    std::vector<std::string> parts;
+    while (!path.empty()) {
+        const std::string_view part = path.substr(0, path.find('/'));
+        if (!part.empty() && part != ".") parts.emplace_back(part);
+        path.remove_prefix(std::min(part.size() + 1, path.size()));
+    }
+    return parts;
+}
+
+std::string normal_name(std::string_view path) {
+    std::string name;
+    for (const std::string& part : parts_of_path(path)) name.append(name.empty() ? "" : "/").append(part);
+    return name;
+}
 
 std::string escaped(std::string_view bytes) {
     std::string text;

@@ -1,4 +1,4 @@
-#include "core/formats/hdf5/library/superblock.h"
+#include "core/formats/hdf5/superblock.h"
 
 #include <algorithm>
 #include <array>
