@@ -11,6 +11,8 @@
 #include "core/formats/onnx/onnx.h"
 #include "core/formats/safetensors/safetensors.h"
 #include "core/formats/zarr/zarr.h"
+#include "core/formats/sharded/sharded.h"
+#include "core/formats/torch/torch.h"
 
 namespace loupe {
 
@@ -19,11 +21,13 @@ std::span<const Format> formats() {
     static const std::array all{
         raw_format(),
         npy_format(),
+        gguf_format(),
+        torch_format(),
         zarr_format(),
         npz_format(),
-        gguf_format(),
         hdf5_format(),
         safetensors_format(),
+        sharded_format(),
         onnx_format(),
     };
     return all;

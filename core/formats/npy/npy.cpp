@@ -10,6 +10,7 @@
 #include "core/formats/npy/npy_output.h"
 #include "core/formats/python_loader.h"
 #include "core/formats/text.h"
+#include "core/formats/torch/object_arrays.h"
 #include "core/io/copy_bytes.h"
 #include "core/io/transaction.h"
 #include "core/tensor/literal.h"
@@ -59,7 +60,7 @@ public:
         const std::int64_t offset_bytes = offset_bytes_of(name);
         const NpyHeader header = header_at(offset_bytes);
         std::vector<Attribute> result = npy_attributes(header);
-        const std::int64_t tail_bytes = file_->size_bytes() - offset_bytes - header.total_bytes().value_or(INT64_MAX);
+        const std::int64_t tail_bytes = file_->size_bytes() - offset_bytes - total_bytes_at(offset_bytes, header);
         if (tail_bytes > 0 && !next_offset_bytes(offset_bytes, header)) {
             result.push_back({"after the array", fmt::format("{} bytes, kept on saving", tail_bytes)});
         }
@@ -88,6 +89,15 @@ public:
         }
     }
 
+    /// As a PickleFinder.
+    BytesPtr pickle_of(const std::string& name) const {
+        const auto number = is_lone_ == name.empty() ? npy_array_number(name) : std::nullopt;
+        const auto offset_bytes = number ? find_offset_bytes(*number) : std::nullopt;
+        if (!offset_bytes) return nullptr;
+        const NpyHeader header = header_at(*offset_bytes);
+        return header.descr.has_objects ? bytes_from(*offset_bytes + header.data_offset_bytes) : nullptr;
+    }
+
 private:
     /// How far a rewrite moved the bytes from each offset on.
     using Shifts = std::map<std::int64_t, std::int64_t>;
@@ -100,6 +110,13 @@ private:
         return offset_bytes == 0 ? first_ : NpyHeader::read(*bytes_from(offset_bytes));
     }
 
+    /// With its header; more than any file has if that is unknown.
+    std::int64_t total_bytes_at(std::int64_t offset_bytes, const NpyHeader& header) const {
+        return (header.descr.has_objects ? end_of_pickle(bytes_from(offset_bytes), header.data_offset_bytes)
+                                         : header.total_bytes())
+            .value_or(INT64_MAX);
+    }
+
     Entry entry_at(std::int64_t offset_bytes, std::string name) const {
         try {
             return npy_entry(name, header_at(offset_bytes), file_->size_bytes() - offset_bytes);
@@ -110,7 +127,7 @@ private:
 
     /// Of the array that follows this one, if one does.
     std::optional<std::int64_t> next_offset_bytes(std::int64_t offset_bytes, const NpyHeader& header) const {
-        const std::int64_t size_bytes = header.total_bytes().value_or(INT64_MAX);
+        const std::int64_t size_bytes = total_bytes_at(offset_bytes, header);
         if (size_bytes >= file_->size_bytes() - offset_bytes) return std::nullopt;
         if (bytes_from(offset_bytes + size_bytes)->read_start(std::ssize(NpyHeader::magic)) != NpyHeader::magic) {
             return std::nullopt;
@@ -148,7 +165,7 @@ private:
         std::int64_t size_bytes = file_->size_bytes();
         for (const auto& [offset_bytes, values] : replacements) {
             const std::int64_t old_bytes =
-                std::min(header_at(offset_bytes).total_bytes().value_or(INT64_MAX), file_->size_bytes() - offset_bytes);
+                std::min(total_bytes_at(offset_bytes, header_at(offset_bytes)), file_->size_bytes() - offset_bytes);
             outputs.push_back({{offset_bytes, old_bytes}, {values, numpy_dtype_for(*values, progress.stop())}});
             size_bytes = checked_add(size_bytes - old_bytes, outputs.back().second.size_bytes());
         }
@@ -187,10 +204,13 @@ bool is_npy(const Input& input) {
 }
 
 std::unique_ptr<Container> open_npy(InputPtr input) {
-    return std::make_unique<NpyContainer>(input->file());
+    auto arrays = std::make_unique<NpyContainer>(input->file());
+    const auto find = [own = arrays.get()](const std::string& name) { return own->pickle_of(name); };
+    return with_object_arrays(std::move(arrays), input->name(), find);
 }
 
 PythonLoader npy_in_python(const PythonRequest& request) {
+    if (auto loader = object_array_in_python(open_npy, request)) return *std::move(loader);
     const std::string path = quoted_utf8(request.path);
     if (const std::size_t number = npy_array_number(request.name).value_or(0); number > 0) {
         return {.lines = fmt::format("with open({}, 'rb') as f:\n    for _ in range({}):\n        x = np.load(f)\n{}",

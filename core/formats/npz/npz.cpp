@@ -10,6 +10,7 @@
 #include "core/formats/npz/npz_save.h"
 #include "core/formats/npz/scipy_sparse.h"
 #include "core/formats/python_loader.h"
+#include "core/formats/torch/object_arrays.h"
 #include "core/io/zip/directory.h"
 #include "core/source/chunk_cache.h"
 #include "core/tensor/literal.h"
@@ -74,6 +75,16 @@ public:
         save_npz(*file_, members_, changes, transaction, progress);
     }
 
+    /// As a PickleFinder.
+    BytesPtr pickle_of(const std::string& name) const {
+        const ZipMember* const member = members_.find(name);
+        const auto header =
+            member != nullptr && member->obstacle().empty() ? members_.header_of(*member) : std::nullopt;
+        if (!header || !header->descr.has_objects) return nullptr;
+        return bytes_within(members_.archive().content(*member),
+                            {header->data_offset_bytes, member->size_bytes - header->data_offset_bytes});
+    }
+
 private:
     bool is_dense(const std::string& name) const { return sparse_ && name == ScipySparse::name; }
 
@@ -95,8 +106,10 @@ bool is_npz(const Input& input) {
 
 std::unique_ptr<Container> open_npz(InputPtr input) {
     const auto& cache = input->cache();
-    return std::make_unique<NpzContainer>(input->file(),
-                                          cache ? cache->budget_bytes() / 4 : ZipArchive::default_cache_bytes);
+    auto arrays = std::make_unique<NpzContainer>(input->file(),
+                                                 cache ? cache->budget_bytes() / 4 : ZipArchive::default_cache_bytes);
+    const auto find = [own = arrays.get()](const std::string& name) { return own->pickle_of(name); };
+    return with_object_arrays(std::move(arrays), input->name(), find);
 }
 
 PythonLoader scipy_sparse_in_python(const PythonRequest& request) {
@@ -114,6 +127,7 @@ PythonLoader scipy_sparse_in_python(const PythonRequest& request) {
 
 PythonLoader npz_in_python(const PythonRequest& request) {
     if (request.name == ScipySparse::name) return scipy_sparse_in_python(request);
+    if (auto loader = object_array_in_python(open_npz, request)) return *std::move(loader);
     const std::string path = quoted_utf8(request.path);
     if (request.dtype == DType::Float8E5M2) {
         const std::string bytes =

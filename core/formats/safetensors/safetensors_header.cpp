@@ -3,62 +3,28 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
-#include <algorithm>
-#include <array>
-
+#include "core/formats/json_quoted.h"
+#include "core/formats/safetensors/safetensors_dtypes.h"
 #include "core/formats/text.h"
+#include "core/io/byte_reader.h"
 
-namespace loupe {
+namespace loupe::safetensors {
 namespace {
 
 namespace json = simdjson::dom;
-using Item = SafetensorsHeader::Item;
 
-constexpr std::size_t longest_attribute_bytes = 4096;
-
-struct Spelling {
-    std::string_view code;
-    std::string_view name;
-};
-
-constexpr auto spellings = std::to_array<Spelling>({
-    {"F32", "float32"},
-    {"BF16", "bfloat16"},
-    {"F16", "float16"},
-    {"F64", "float64"},
-    {"BOOL", "bool"},
-    {"I8", "int8"},
-    {"I16", "int16"},
-    {"I32", "int32"},
-    {"I64", "int64"},
-    {"U8", "uint8"},
-    {"U16", "uint16"},
-    {"U32", "uint32"},
-    {"U64", "uint64"},
-    {"C64", "complex64"},
-    {"F8_E4M3", "float8_e4m3fn"},
-    {"F8_E4M3FNUZ", "float8_e4m3fnuz"},
-    {"F8_E5M2", "float8_e5m2"},
-    {"F8_E5M2FNUZ", "float8_e5m2fnuz"},
-    {"F8_E8M0", "float8_e8m0fnu"},
-    {"F4", "float4_e2m1fn"},
-    {"F6_E2M3", "float6_e2m3fn"},
-    {"F6_E3M2", "float6_e3m2fn"},
-});
-
-std::string dtype_name_of(std::string_view code) {
-    const auto known = std::ranges::find(spellings, code, &Spelling::code);
-    return known == spellings.end() ? "" : std::string(known->name);
-}
+constexpr std::size_t longest_error_bytes = 4096;
+constexpr std::size_t longest_code_bytes = 32;
 
 [[noreturn]] void throw_damaged(const std::string& cause) {
     throw Error(ErrorKind::BadFile, "its entry is damaged: " + cause);
 }
 
-Dims sizes_in(json::element entry, std::string_view key) {
+Dims sizes_in(json::object entry, std::string_view key) {
     json::array list;
     if (entry[key].get(list) != simdjson::SUCCESS) throw_damaged(fmt::format("it has no list \"{}\"", key));
     Dims sizes;
+    sizes.reserve(list.size());
     for (const json::element element : list) {
         std::int64_t size = 0;
         if (element.get(size) != simdjson::SUCCESS || size < 0) {
@@ -69,74 +35,100 @@ Dims sizes_in(json::element entry, std::string_view key) {
     return sizes;
 }
 
+std::string other_members_of(json::object entry) {
+    std::string members;
+    for (const auto [key, value] : entry) {
+        if (key == "dtype" || key == "shape" || key == "data_offsets") continue;
+        members += fmt::format(",{}:{}", json_quoted(key), simdjson::minify(value));
+    }
+    return members;
+}
+
 /// Fills in as much of `item` as it can before it throws.
-void describe(json::element entry, platform::Extent data, Item& item) {
+void describe(json::element element, platform::Extent data, Item& item) {
+    json::object entry;
     std::string_view code;
-    if (entry["dtype"].get(code) != simdjson::SUCCESS) throw_damaged("it has no \"dtype\"");
-    const std::string known_name = dtype_name_of(code);
-    item.entry.dtype_name = known_name.empty() ? abbreviated(code, 32) : known_name;
-    const Shape& shape = item.entry.shape.emplace(sizes_in(entry, "shape"));
+    if (element.get(entry) != simdjson::SUCCESS || entry["dtype"].get(code) != simdjson::SUCCESS) {
+        throw_damaged("it has no \"dtype\"");
+    }
+    item.code = code;
+    const Shape& shape = item.shape.emplace(sizes_in(entry, "shape"));
+    if (entry.size() > 3) item.other_members = other_members_of(entry);
 
     const Dims range = sizes_in(entry, "data_offsets");
     if (range.size() != 2 || range[0] > range[1]) throw_damaged("\"data_offsets\" is not a range");
     const std::int64_t end_bytes = checked_add(data.offset_bytes, range[1]);
     item.extent = {data.offset_bytes + range[0], range[1] - range[0]};
 
-    const auto dtype = DType::from_name(known_name);
-    if (!dtype) throw Error(ErrorKind::NotImplemented, "the dtype " + item.entry.dtype_name + " is not supported");
-    item.dtype = *dtype;
-    if (checked_multiply(shape.num_elements(), dtype->item_bytes()) != item.extent.size_bytes) {
-        throw_damaged(fmt::format("{} bytes are not {} {}", item.extent.size_bytes, known_name, shape.to_string()));
+    const std::optional<DType> dtype = dtype_of(code);
+    if (dtype && (!why_unfit(*dtype, shape).empty() || size_bytes_of(*dtype, shape) != item.extent.size_bytes)) {
+        throw_damaged(fmt::format("{} bytes are not {} {}", item.extent.size_bytes, dtype->name(), shape.to_string()));
     }
     if (range[1] > data.size_bytes && item.extent.size_bytes > 0) {
         throw Error(ErrorKind::BadFile,
                     fmt::format("the file is truncated: it has {} bytes, and this tensor ends at {}",
                                 data.offset_bytes + data.size_bytes, end_bytes));
     }
+    item.is_whole = true;
+    if (!dtype) item.error = "the dtype " + abbreviated(code, longest_code_bytes) + " is not supported";
 }
 
-Item item_from(const json::key_value_pair& pair, platform::Extent data) {
-    Item item{.entry = {.name = std::string(pair.key)}};
-    try {
-        describe(pair.value, data, item);
-    } catch (const Error& error) {
-        item.entry.error = abbreviated(error.what(), longest_attribute_bytes);
-        if (error.kind() == ErrorKind::NotImplemented) item.error_kind = error.kind();
-    }
-    return item;
-}
-
-std::vector<Attribute> metadata_from(json::element element) {
+std::vector<MetadataPair> metadata_from(json::element element) {
     json::object pairs;
     if (element.get(pairs) != simdjson::SUCCESS) return {};
-    std::vector<Attribute> metadata;
+    std::vector<MetadataPair> metadata;
     for (const auto [key, value] : pairs) {
-        const std::string text = value.is_string() ? std::string(value.get_string().value()) : simdjson::minify(value);
-        metadata.push_back({std::string(key), abbreviated(text, longest_attribute_bytes)});
+        const bool is_json = !value.is_string();
+        metadata.push_back(
+            {std::string(key), is_json ? simdjson::minify(value) : std::string(value.get_string().value()), is_json});
     }
     return metadata;
 }
 
-}  // namespace
-
-std::optional<std::int64_t> SafetensorsHeader::text_bytes_of(const File& file) {
-    const std::string field = file.read_start(length_field_bytes);
-    if (std::ssize(field) < length_field_bytes) return std::nullopt;
-    std::uint64_t length = 0;
-    for (auto byte = field.rbegin(); byte != field.rend(); ++byte)
-        length = length << 8 | static_cast<unsigned char>(*byte);
-    if (length < 2 || length > longest_bytes) return std::nullopt;
-    return static_cast<std::int64_t>(length);
+/// As nested lists, which for numbers and strings are JSON too.
+std::string printed_whole(const ConstTensorView& values) {
+    if (values.rank() == 0) {
+        const Scalar value = values.at({});
+        return value.dtype().kind() == DType::Kind::Text ? json_quoted(value.text()) : value.to_string();
+    }
+    std::string text = "[";
+    for (std::int64_t index = 0; index < values.shape()[0]; ++index) {
+        text += (index == 0 ? "" : ", ") + printed_whole(values.select(0, index));
+    }
+    return text + "]";
 }
 
-SafetensorsHeader SafetensorsHeader::read(const File& file) {
-    const auto bad = [&](const std::string& cause) { return Error(ErrorKind::BadFile, file.name() + ": " + cause); };
-    const auto text_bytes = text_bytes_of(file);
-    if (!text_bytes) throw bad("the safetensors header is damaged: its length is impossible");
-    const std::int64_t data_offset_bytes = length_field_bytes + *text_bytes;
-    if (data_offset_bytes > file.size_bytes()) throw bad("the file is truncated: it ends inside its header");
+}  // namespace
 
-    const auto length = static_cast<std::size_t>(*text_bytes);
+MetadataPair MetadataPair::of(std::string key, const Tensor& values) {
+    const bool is_text = values.shape().ndim() == 0 && values.dtype().kind() == DType::Kind::Text;
+    return {std::move(key), is_text ? values.view().at({}).text() : printed_whole(values.view())};
+}
+
+Entry Item::entry() const {
+    const std::optional<DType> dtype = dtype_of(code);
+    return {.name = name,
+            .dtype_name = dtype ? dtype->name() : abbreviated(code, longest_code_bytes),
+            .shape = shape,
+            .error = error};
+}
+
+bool Header::starts(const Bytes& file) {
+    const std::string start = file.read_start(4096);
+    const std::size_t first = start.find_first_not_of(" \t\r\n", length_field_bytes);
+    if (first == std::string::npos || start[first] != '{') return false;
+    const auto length = load_number<std::int64_t>(start.data());
+    return length >= 2 && length <= longest_bytes;
+}
+
+Header Header::read(const Bytes& file) {
+    const auto bad = [&](const std::string& cause) { return Error(ErrorKind::BadFile, file.name() + ": " + cause); };
+    if (!starts(file)) throw bad("the safetensors header is damaged");
+    const auto text_bytes = load_number<std::int64_t>(file.read_start(length_field_bytes).data());
+    Header header{.data_offset_bytes = length_field_bytes + text_bytes};
+    if (header.data_offset_bytes > file.size_bytes()) throw bad("the file is truncated: it ends inside its header");
+
+    const auto length = static_cast<std::size_t>(text_bytes);
     std::string text(length + simdjson::SIMDJSON_PADDING, ' ');
     file.read(length_field_bytes, std::as_writable_bytes(std::span(text).first(length)));
     json::parser parser;
@@ -146,16 +138,20 @@ SafetensorsHeader SafetensorsHeader::read(const File& file) {
         throw bad(fmt::format("the safetensors header is not valid JSON: {}", simdjson::error_message(error)));
     }
 
-    SafetensorsHeader header;
     header.items.reserve(table.size());
-    for (const json::key_value_pair pair : table) {
-        if (pair.key == "__metadata__") {
-            header.metadata = metadata_from(pair.value);
-        } else {
-            header.items.push_back(item_from(pair, {data_offset_bytes, file.size_bytes() - data_offset_bytes}));
+    for (const auto [key, value] : table) {
+        if (key == metadata_key) {
+            header.metadata = metadata_from(value);
+            continue;
+        }
+        Item& item = header.items.emplace_back(Item{.name = std::string(key)});
+        try {
+            describe(value, {header.data_offset_bytes, file.size_bytes() - header.data_offset_bytes}, item);
+        } catch (const Error& error) {
+            item.error = abbreviated(error.what(), longest_error_bytes);
         }
     }
     return header;
 }
 
-}  // namespace loupe
+}  // namespace loupe::safetensors

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/formats/exporter.h"
+
+namespace loupe::safetensors {
+
+const Exporter& exporter();
+
+}  // namespace loupe::safetensors
