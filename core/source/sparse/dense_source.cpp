@@ -25,9 +25,17 @@ T sum_of_duplicates(T a, T b) {
 }
 
 void add_run(DType dtype, const std::byte* from, std::byte* to, std::int64_t size_bytes) {
-    // A lone value keeps its bits, also as -0 or a NaN.
+    // A lone value keeps its bits, also as a NaN. Only -0 becomes 0, as in the sums that SciPy and PyTorch make.
     if (std::all_of(to, to + size_bytes, [](std::byte byte) { return byte == std::byte{0}; })) {
         std::copy_n(from, size_bytes, to);
+        dispatch(dtype.component(), [&]<class T>(std::type_identity<T>) {
+            if constexpr (std::is_floating_point_v<T> || SmallFloatType<T>) {
+                for (std::byte* part = to; part < to + size_bytes; part += sizeof(T)) {
+                    if (convert_element<long double>(load_element<T>(part)) == 0)
+                        std::fill_n(part, sizeof(T), std::byte{0});
+                }
+            }
+        });
         return;
     }
     dispatch(dtype, [&]<class T>(std::type_identity<T>) {
