@@ -7,14 +7,32 @@
 #include "core/formats/hdf5/hdf5.h"
 #include "core/formats/npy/npy.h"
 #include "core/formats/npz/npz.h"
-#include "core/formats/raw/raw.h"
 #include "core/formats/onnx/onnx.h"
+#include "core/formats/raw/raw.h"
 #include "core/formats/safetensors/safetensors.h"
+#include "core/formats/text.h"
+#include "core/formats/text_table/text_table.h"
+#include "core/formats/vertex/vertex.h"
 #include "core/formats/zarr/zarr.h"
 #include "core/formats/sharded/sharded.h"
 #include "core/formats/torch/torch.h"
 
 namespace loupe {
+namespace {
+
+/// A file that is still named as a download opens if it is whole. If not, that name is the better reason.
+void check_download_is_whole(const Format& format, const Input& input) {
+    const auto unfinished = input.file() ? name_unfinished_download(*input.file()) : std::nullopt;
+    try {
+        if (unfinished) format.open(Input::of(input.file(), input.options()));
+    } catch (const Error& error) {
+        if (error.kind() != ErrorKind::BadFile) throw;
+        throw Error(ErrorKind::BadFile,
+                    input.name() + ": " + without_subject(error.what(), input.name()) + "; " + unfinished.value());
+    }
+}
+
+}  // namespace
 
 std::span<const Format> formats() {
     // The first that recognises a file opens it, so those with a signature come before those without.
@@ -29,18 +47,22 @@ std::span<const Format> formats() {
         safetensors_format(),
         sharded_format(),
         onnx_format(),
+        raw_format(),  npy_format(),         zarr_format(),   npz_format(),  gguf_format(),
+        hdf5_format(), safetensors_format(), vertex_format(), onnx_format(), text_table_format(),
     };
     return all;
 }
 
 const Format& format_of(const Input& input) {
     for (const Format& format : formats()) {
-        if ((input.file() || format.opens_folders) && format.recognises(input)) return format;
+        if ((!input.file() && !format.opens_folders) || !format.recognises(input)) continue;
+        check_download_is_whole(format, input);
+        return format;
     }
     if (!input.file())
         throw Error(ErrorKind::BadFile, input.name() + ": this folder is neither a Zarr store nor a model");
     std::string known;
-    for (const Format& format : formats()) known += (known.empty() ? "" : ", ") + std::string(format.name);
+    for (const Format& format : formats().subspan(1)) known += (known.empty() ? "" : ", ") + std::string(format.name);
     throw Error(ErrorKind::BadFile, input.name() + ": " + describe_foreign_file(*input.file(), known));
 }
 

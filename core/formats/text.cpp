@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <simdjson.h>
 
+#include <algorithm>
 #include <array>
 
 namespace loupe {
@@ -35,6 +36,11 @@ std::string counted(std::int64_t count, std::string_view noun) {
 std::string without_subject(std::string_view message, std::string_view subject) {
     const bool has_it = message.starts_with(subject) && message.substr(subject.size()).starts_with(": ");
     return std::string(has_it ? message.substr(subject.size() + 2) : message);
+}
+
+bool is_text(std::string_view bytes) {
+    constexpr std::string_view usual = "\t\n\r\f\x1a";
+    return std::ranges::none_of(bytes, [&](char c) { return (c & 0xe0) == 0 && usual.find(c) == usual.npos; });
 }
 
 bool is_json(std::string_view text) {

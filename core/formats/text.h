@@ -23,6 +23,9 @@ std::string counted(std::int64_t count, std::string_view noun);
 /// A message without the "subject: " that it may start with.
 std::string without_subject(std::string_view message, std::string_view subject);
 
+/// Whether it has no control characters but those that text files have.
+bool is_text(std::string_view bytes);
+
 /// Whether it is one JSON value, by the strict rules.
 bool is_json(std::string_view text);
 

@@ -60,7 +60,7 @@ private slots:
         QVERIFY(is_refused("\n<!DOCTYPE HTML>", "HTML page"));
         QVERIFY(is_refused("PK\3\4 and more", "zip archive"));
         QVERIFY(is_refused("\x1f\x8b\x08", "gzip"));
-        QVERIFY(is_refused("1,2\n3,4\n", "plain text"));
+        QVERIFY(is_refused("Some words\n", "plain text"));
         QVERIFY(is_refused(std::string(99, '\0'), "zeros"));
         QVERIFY(is_refused(std::string(99, '\1'), "NumPy array, "));
     }
