@@ -10,12 +10,12 @@
 #include "core/formats/onnx/onnx.h"
 #include "core/formats/raw/raw.h"
 #include "core/formats/safetensors/safetensors.h"
+#include "core/formats/sharded/sharded.h"
 #include "core/formats/text.h"
 #include "core/formats/text_table/text_table.h"
+#include "core/formats/torch/torch.h"
 #include "core/formats/vertex/vertex.h"
 #include "core/formats/zarr/zarr.h"
-#include "core/formats/sharded/sharded.h"
-#include "core/formats/torch/torch.h"
 
 namespace loupe {
 namespace {
@@ -36,6 +36,7 @@ void check_download_is_whole(const Format& format, const Input& input) {
 
 std::span<const Format> formats() {
     // The first that recognises a file opens it, so those with a signature come before those without.
+    // clang-format off
     static const std::array all{
         raw_format(),
         npy_format(),
@@ -46,10 +47,11 @@ std::span<const Format> formats() {
         hdf5_format(),
         safetensors_format(),
         sharded_format(),
+        vertex_format(),
         onnx_format(),
-        raw_format(),  npy_format(),         zarr_format(),   npz_format(),  gguf_format(),
-        hdf5_format(), safetensors_format(), vertex_format(), onnx_format(), text_table_format(),
+        text_table_format(),
     };
+    // clang-format on
     return all;
 }
 
