@@ -1,4 +1,4 @@
-"""Times `tensorloupe` on .npz files against NumPy and SciPy: npz_times.py PROGRAM. It needs 500 MiB of scratch space."""
+"""Times `tensorloupe` on .npz files against NumPy and SciPy: npz_times.py PROGRAM."""
 
 import resource
 import subprocess
@@ -35,7 +35,10 @@ def race(job: str, arguments: list[object], peer: Callable[[], object]) -> None:
 def deflated(folder: Path) -> None:
     path, out = folder / "deflated.npz", folder / "out.npy"
     values = np.random.default_rng(1).standard_normal((8192, 4096), "f4")
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, archive.open("w.npy", "w") as file:
+    with (
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+        archive.open("w.npy", "w") as file,
+    ):
         np.save(file, values)
     race("first screen of 128 MiB, deflated", ["cat", path, "-v", "x[:40, :20]"], lambda: np.load(path)["w"])
     race("its last screen", ["cat", path, "-v", "x[-40:, -20:]"], lambda: np.load(path)["w"])

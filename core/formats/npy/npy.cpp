@@ -203,6 +203,7 @@ bool is_npy(const Input& input) {
     return !start.empty() && NpyHeader::magic.starts_with(start);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Format sets the signature.
 std::unique_ptr<Container> open_npy(InputPtr input) {
     auto arrays = std::make_unique<NpyContainer>(input->file());
     const auto find = [own = arrays.get()](const std::string& name) { return own->pickle_of(name); };

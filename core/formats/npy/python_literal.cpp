@@ -33,9 +33,9 @@ private:
 
     void skip_blanks() {
         while (!rest_.empty()) {
-            const std::size_t end = rest_.starts_with('#') ? rest_.find('\n') : rest_.find_first_not_of(" \t\r\n\f");
-            if (end == 0) return;
-            rest_.remove_prefix(std::min(end, rest_.size()));
+            const char c = rest_.front();
+            if (c != ' ' && c != '\t' && c != '\r' && c != '\n' && c != '\f' && c != '#') return;
+            rest_.remove_prefix(c == '#' ? std::min(rest_.find('\n'), rest_.size()) : 1);
         }
     }
 
@@ -59,6 +59,8 @@ private:
 
     PythonLiteral sequence(Kind kind, std::string_view closer, int depth) {
         PythonLiteral result{.kind = kind};
+        // The keys and values of a header.
+        if (depth == 0) result.items.reserve(6);
         while (!take(closer)) {
             result.items.push_back(value(depth + 1));
             if (kind == Kind::Dict) {

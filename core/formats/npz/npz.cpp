@@ -104,6 +104,7 @@ bool is_npz(const Input& input) {
             archive->read_start(members[0], std::ssize(NpyHeader::magic)) == NpyHeader::magic);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Format sets the signature.
 std::unique_ptr<Container> open_npz(InputPtr input) {
     const auto& cache = input->cache();
     auto arrays = std::make_unique<NpzContainer>(input->file(),

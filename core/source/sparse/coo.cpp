@@ -127,19 +127,20 @@ SourcePtr coo_source(std::string subject, const Shape& shape, std::vector<Source
 
 SourcePtr coo_source(std::string subject, const Shape& shape, SourcePtr indices, CooIndices form, SourcePtr values) {
     if (form == CooIndices::Positions) {
-        return std::make_shared<sparse::CooSource>(std::move(subject), shape, shape.ndim(),
-                                                   sparse::entry_count(*indices, 1, 0),
-                                                   sparse::unravelling(indices, shape), std::move(values));
+        const std::int64_t count = sparse::entry_count(*indices, 1, 0);
+        return std::make_shared<sparse::CooSource>(std::move(subject), shape, shape.ndim(), count,
+                                                   sparse::unravelling(std::move(indices), shape), std::move(values));
     }
     const int entry_axis = form == CooIndices::AxisByEntry ? 1 : 0;
     const std::int64_t count = sparse::entry_count(*indices, 2, entry_axis);
     const int rank = count >= 0
                          ? static_cast<int>(std::min<std::int64_t>(indices->shape()[1 - entry_axis], max_rank + 1))
                          : shape.ndim();
-    const auto read_axis = [indices, entry_axis](int axis, const Range& entries, const std::stop_token& stop) {
+    const auto read_axis = [all = std::move(indices), entry_axis](int axis, const Range& entries,
+                                                                  const std::stop_token& stop) {
         Region region{Range{axis}, Range{axis}};
         region[entry_axis] = entries;
-        return sparse::read_indices(*indices, region, stop);
+        return sparse::read_indices(*all, region, stop);
     };
     return std::make_shared<sparse::CooSource>(std::move(subject), shape, rank, count, read_axis, std::move(values));
 }
