@@ -19,6 +19,7 @@
 #include <system_error>
 #include <thread>
 
+#include "core/io/posix_calls.h"
 #include "core/io/process.h"
 
 extern char** environ;
@@ -33,14 +34,9 @@ constexpr int child_memory = 4;
 constexpr std::size_t shared_memory_bytes = 1 << 20;
 constexpr std::size_t longest_socket_message_bytes = 32 << 10;
 
-int succeeded(int result) {
-    if (result < 0) throw std::system_error(errno, std::generic_category());
-    return result;
-}
-
 /// A copy that no other child inherits, and whose number is none of those that a child is given.
-int private_copy(int descriptor) {
-    return succeeded(::fcntl(descriptor, F_DUPFD_CLOEXEC, child_memory + 1));
+int private_copy(int original) {
+    return checked([&] { return ::fcntl(original, F_DUPFD_CLOEXEC, child_memory + 1); });
 }
 
 class OwnedDescriptor {
@@ -76,9 +72,9 @@ OwnedDescriptor new_shared_memory() {
 std::array<int, 2> new_socket_pair() {
     std::array<int, 2> ends{};
 #ifdef SOCK_CLOEXEC
-    succeeded(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()));
+    checked([&] { return ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()); });
 #else
-    succeeded(::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()));
+    checked([&] { return ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()); });
 #endif
     return ends;
 }
@@ -120,7 +116,7 @@ pid_t spawn_child(const std::filesystem::path& program, int socket, int memory) 
 std::size_t moved_bytes(ssize_t result, const Channel::Idle& idle) {
     if (result > 0) return static_cast<std::size_t>(result);
     if (result == 0) throw std::system_error(std::make_error_code(std::errc::broken_pipe));
-    if (errno != EAGAIN && errno != EINTR) throw std::system_error(errno, std::generic_category());
+    if (errno != EAGAIN && errno != EINTR) throw_errno();
     if (idle) idle();
     return 0;
 }
@@ -141,7 +137,7 @@ struct Envelope {
 
 }  // namespace
 
-SharedFile::SharedFile(const Handle& original) : native_(private_copy(static_cast<int>(original.native()))) {}
+SharedFile::SharedFile(const Handle& original) : native_(private_copy(descriptor(original))) {}
 
 SharedFile::~SharedFile() {
     if (native_ >= 0) ::close(static_cast<int>(native_));
@@ -238,11 +234,11 @@ void Channel::put(std::span<const std::byte> bytes, const Idle& idle, const Shar
     for (std::size_t done = 0; done < bytes.size();) {
         Envelope envelope(const_cast<std::byte*>(&bytes[done]), bytes.size() - done, file != nullptr && done == 0);
         if (cmsghdr* const extra = CMSG_FIRSTHDR(&envelope.header)) {
-            const auto descriptor = static_cast<int>(file->native_);
+            const auto number = static_cast<int>(file->native_);
             extra->cmsg_level = SOL_SOCKET;
             extra->cmsg_type = SCM_RIGHTS;
-            extra->cmsg_len = CMSG_LEN(sizeof descriptor);
-            std::memcpy(CMSG_DATA(extra), &descriptor, sizeof descriptor);
+            extra->cmsg_len = CMSG_LEN(sizeof number);
+            std::memcpy(CMSG_DATA(extra), &number, sizeof number);
         }
         done += moved_bytes(::sendmsg(static_cast<int>(socket_), &envelope.header, MSG_NOSIGNAL), idle);
     }
@@ -255,9 +251,9 @@ void Channel::get(std::span<std::byte> bytes, const Idle& idle) {
         done += count;
         const cmsghdr* const extra = count > 0 ? CMSG_FIRSTHDR(&envelope.header) : nullptr;
         if (extra == nullptr || extra->cmsg_type != SCM_RIGHTS || extra->cmsg_len != CMSG_LEN(sizeof(int))) continue;
-        int descriptor = -1;
-        std::memcpy(&descriptor, CMSG_DATA(extra), sizeof descriptor);
-        file_.emplace(SharedFile(descriptor));
+        int number = -1;
+        std::memcpy(&number, CMSG_DATA(extra), sizeof number);
+        file_.emplace(SharedFile(number));
     }
 }
 
@@ -267,7 +263,7 @@ Child::Child(const std::filesystem::path& program) : parent_id_(::getpid()) {
     const OwnedDescriptor theirs(private_copy(OwnedDescriptor(ends[1])));
     const timeval period{0, static_cast<suseconds_t>(std::chrono::microseconds(Channel::idle_period).count())};
     for (const int wait : {SO_RCVTIMEO, SO_SNDTIMEO}) {
-        succeeded(::setsockopt(ours, SOL_SOCKET, wait, &period, sizeof period));
+        checked([&] { return ::setsockopt(ours, SOL_SOCKET, wait, &period, sizeof period); });
     }
     const OwnedDescriptor memory = new_shared_memory();
     channel_.reset(new Channel(private_copy(ours), memory));
@@ -279,7 +275,7 @@ Child::~Child() {
     const auto id = static_cast<pid_t>(id_);
     if (::waitpid(id, nullptr, WNOHANG) != 0) return;
     ::kill(id, SIGKILL);
-    while (::waitpid(id, nullptr, 0) < 0 && errno == EINTR) continue;
+    uninterrupted([&] { return ::waitpid(id, nullptr, 0); });
 }
 
 std::optional<std::chrono::nanoseconds> Child::busy_time() const {

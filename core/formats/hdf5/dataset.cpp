@@ -92,6 +92,7 @@ std::string storage_text(const DatasetInfo& info) {
         text += std::endian::native == std::endian::little ? ", big-endian" : ", little-endian";
     }
     if (info.type.is_converted) text += ", converted to " + info.type.dtype.value().short_name();
+    if (info.type.has_references || info.type.has_region_references) text += ", references shown as paths";
     return text;
 }
 

@@ -33,6 +33,7 @@ struct ElementType {
     bool needs_library = false;
     /// Whether the file has a number format of its own, such as a 12-bit integer.
     bool is_converted = false;
+    bool has_references = false;
     bool has_region_references = false;
     /// What is lost or not understood in reading.
     std::string warning;

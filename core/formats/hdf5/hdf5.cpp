@@ -144,7 +144,13 @@ PythonLoader hdf5_in_python(const PythonRequest& request) {
     const std::string name = bytes == request.name ? quoted_utf8(bytes) : "b" + quoted_bytes(bytes);
     std::string lines = fmt::format("with h5py.File({}, 'r') as file:\n", quoted_utf8(request.path));
     if (!needs_ml_dtypes(request.dtype)) {
-        lines += fmt::format("    x = file[{}]{}\n", name, request.is_whole() ? "[...]" : request.index());
+        std::string dataset = fmt::format("file[{}]", name);
+        if (request.dtype == DType::String) {
+            // It may also hold references.
+            lines += fmt::format("    dataset = {}\n", dataset);
+            dataset = "(dataset.asstr() if h5py.check_string_dtype(dataset.dtype) else dataset)";
+        }
+        lines += fmt::format("    x = {}{}\n", dataset, request.is_whole() ? "[...]" : request.index());
         return {{"import h5py"}, lines};
     }
     // h5py would convert these floats as if they all had IEEE's Inf and NaN, so the bits are read as they are.

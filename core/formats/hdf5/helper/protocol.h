@@ -88,7 +88,8 @@ inline auto parts_of(NewDataset& x) {
     return std::tie(x.dtype, x.shape, x.chunk_shape, x.is_compressed, x.replaces);
 }
 inline auto parts_of(ElementType& x) {
-    return std::tie(x.name, x.dtype, x.fixups, x.needs_library, x.is_converted, x.has_region_references, x.warning);
+    return std::tie(x.name, x.dtype, x.fixups, x.needs_library, x.is_converted, x.has_references,
+                    x.has_region_references, x.warning);
 }
 inline auto parts_of(DatasetInfo& x) {
     return std::tie(x.type, x.shape, x.item_axes, x.storage, x.offset_bytes, x.chunk_shape, x.filters,

@@ -251,6 +251,7 @@ Elements elements_of(hid_t file_type, const std::optional<Shape>& shape) {
                      .fixups = item->fixups,
                      .needs_library = item->form != Form::Stored,
                      .is_converted = has_form(*item, Form::Converted),
+                     .has_references = has_form(*item, Form::Reference),
                      .has_region_references = has_form(*item, Form::RegionReference),
                      .warning = item->warning};
     return elements;

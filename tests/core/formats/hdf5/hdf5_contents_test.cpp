@@ -9,6 +9,7 @@
 #include <set>
 
 #include "tests/core/formats/hdf5/samples.h"
+#include "tests/support/containers.h"
 #include "tests/support/failure.h"
 
 using namespace loupe;
@@ -17,20 +18,6 @@ using namespace loupe::test;
 namespace {
 
 using Entries = std::map<std::string, Entry>;
-
-void list_deeply(const Container& container, const std::string& group, Entries& entries) {
-    const auto found = [&](const Entry& entry) {
-        entries[entry.name] = entry;
-        if (entry.is_group) list_deeply(container, entry.name, entries);
-    };
-    container.list(group, found, {});
-}
-
-Entries everything_in(const Container& container) {
-    Entries entries;
-    list_deeply(container, "", entries);
-    return entries;
-}
 
 std::map<std::string, std::string> attributes_of(const Container& container, const std::string& name) {
     std::map<std::string, std::string> texts;
@@ -56,12 +43,6 @@ void link_hard(hid_t file, const std::string& name, const std::string& target) {
     check(H5Lcreate_hard(file, target.c_str(), file, name.c_str(), H5P_DEFAULT, H5P_DEFAULT));
 }
 
-Id string_type(std::size_t size) {
-    Id type(H5Tcopy(H5T_C_S1));
-    check(H5Tset_size(type, size));
-    return type;
-}
-
 Options taken_from(const std::string& file, const std::string& name) {
     return [=](hid_t creation) {
         check(H5Pset_virtual(creation, space_for({2, 3}), file.c_str(), name.c_str(), space_for({2, 3})));
@@ -81,7 +62,7 @@ private slots:
             check(H5Tcommit2(file, "a type", string_type(3), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
         });
         const auto container = sample.open();
-        const Entries entries = everything_in(*container);
+        const Entries entries = entries_by_name(*container);
         QCOMPARE(entries.size(), 3U);
         QVERIFY(entries.at("größe").is_group);
         QCOMPARE(entries.at("größe/w").dtype_name, "float32");
@@ -95,24 +76,16 @@ private slots:
 
     void what_cannot_be_shown_says_why_and_hides_nothing() {
         const Sample sample([](hid_t file) {
-            const Id record(H5Tcreate(H5T_COMPOUND, 4));
-            check(H5Tinsert(record, "a", 0, H5T_NATIVE_FLOAT));
-            create_dataset(file, "record", record, {2});
-            create_dataset(file, "str", string_type(H5T_VARIABLE), {2});
-            create_dataset(file, "S3", string_type(3), {2});
-            create_dataset(file, "ragged", Id(H5Tvlen_create(H5T_NATIVE_INT)), {2});
             const Id null(H5Dcreate2(file, "float32", H5T_NATIVE_FLOAT, Id(H5Screate(H5S_NULL)), H5P_DEFAULT,
                                      H5P_DEFAULT, H5P_DEFAULT));
             add_values(file, "zfp", chunked({2, 2}, {32013}));
             add_values(file, "w");
         });
         const auto container = sample.open();
-        const Entries entries = everything_in(*container);
-        for (const std::string name : {"record", "str", "S3", "ragged", "float32"}) {
-            QCOMPARE(entries.at(name).dtype_name, name);
-            QVERIFY(holds(entries.at(name).error, "cannot be shown yet"));
-            QVERIFY(fails_with(ErrorKind::NotImplemented, "cannot be shown yet", [&] { container->open(name); }));
-        }
+        const Entries entries = entries_by_name(*container);
+        QCOMPARE(entries.at("float32").dtype_name, "float32");
+        QVERIFY(holds(entries.at("float32").error, "null dataspace"));
+        QVERIFY(fails_with(ErrorKind::NotImplemented, "null dataspace", [&] { container->open("float32"); }));
         QVERIFY(holds(entries.at("zfp").error, "ZFP (filter 32013)"));
         QVERIFY(entries.at("w").error.empty());
     }
@@ -130,7 +103,7 @@ private slots:
             link_hard(file, "g/self", "g");
         });
         const auto container = sample.open();
-        const Entries entries = everything_in(*container);
+        const Entries entries = entries_by_name(*container);
         QCOMPARE(entries.size(), 6U + 2 * 4);
         QCOMPARE(entries.at("g/soft").link_target, "g/w");
         QCOMPARE(entries.at("g/self").link_target, "g");
@@ -153,13 +126,13 @@ private slots:
         });
         const auto container = sample.open();
         std::set<std::string> storages;
-        for (const auto& [name, entry] : everything_in(*container)) {
+        for (const auto& [name, entry] : entries_by_name(*container)) {
             if (!entry.is_group) storages.insert(container->open(name).storage_id);
         }
         QCOMPARE(std::ssize(storages), count);
     }
 
-    void no_other_file_is_opened() {
+    void no_file_outside_the_folder_is_opened_unless_the_user_agrees() {
         const Sample other([](hid_t file) { add_values(file, "w"); });
         const Sample sample([&](hid_t file) {
             check(H5Lcreate_external(other.path().c_str(), "/w", file, "link", H5P_DEFAULT, H5P_DEFAULT));
@@ -169,17 +142,50 @@ private slots:
             create_dataset(file, "virtual", H5T_NATIVE_FLOAT, {2, 3}, taken_from(other.path(), "w"));
             create_dataset(file, "virtual over raw", H5T_NATIVE_FLOAT, {2, 3}, taken_from(".", "raw"));
             create_dataset(file, "virtual over link", H5T_NATIVE_FLOAT, {2, 3}, taken_from(".", "link"));
-            create_dataset(file, "virtual over nothing", H5T_NATIVE_FLOAT, {2, 3}, taken_from(".", "gone"));
         });
         const auto container = sample.open();
-        const Entries entries = everything_in(*container);
-        QCOMPARE(entries.size(), 7U);
+        const auto trusting = sample.open(true);
+        const Entries entries = entries_by_name(*container);
+        QCOMPARE(entries.size(), 6U);
         for (const auto& entry : entries) {
-            QVERIFY(!entry.second.error.empty());
-            QVERIFY(fails_with(ErrorKind::NotImplemented, entry.second.error, [&] { container->open(entry.first); }));
+            const std::string& name = entry.first;
+            QVERIFY(fails_with(ErrorKind::NotImplemented, "--follow-external", [&] { container->open(name); }));
+            const StoredTensor tensor = trusting->open(name);
+            QVERIFY(!tensor.read_only_reason.empty());
+            const Tensor values = tensor.storage->read_all();
+            QCOMPARE(same_bits(values.view(), other.reference("w", DType::Float32).view()), !name.ends_with("raw"));
         }
         for (const char* name : {"link", "raw", "virtual"}) QVERIFY(holds(entries.at(name).error, other.path()));
         QCOMPARE(entries.at("link").link_target, other.path() + "::/w");
+    }
+
+    void external_links_lead_through_the_files_of_a_folder() {
+        const auto link_out = [](hid_t file, const char* name, const char* other, const char* target) {
+            check(H5Lcreate_external(other, target, file, name, H5P_DEFAULT, H5P_DEFAULT));
+        };
+        const Sample other([&](hid_t file) {
+            write_attribute(add_values(create_group(file, "g"), "w"), "units", string_type(1), space_for({}), "m");
+            link_out(file, "back", "./a.h5", "/");
+        });
+        const Sample sample([&](hid_t file) {
+            add_values(file, "w");
+            link_out(file, "b", "b.h5", "/");
+            link_out(file, "gone", "c.h5", "/w");
+            link_out(file, "loop", "a.h5", "loop");
+            link_softly(file, "deep", "/b/g/w");
+            create_dataset(file, "own source", H5T_NATIVE_FLOAT, {2, 3}, taken_from("a.h5", "own source"));
+        });
+        std::filesystem::copy_file(other.path(), sample.path("b.h5"));
+        const auto container = sample.open();
+        const Entries entries = entries_by_name(*container);
+        QCOMPARE(entries.size(), 9U);
+        QVERIFY(holds(entries.at("gone").error, "c.h5::/w, which does not exist"));
+        QVERIFY(holds(entries.at("loop").error, "loop"));
+        QCOMPARE(container->open("deep").storage_id, container->open("b/g/w").storage_id);
+        QVERIFY(holds(container->open("deep").read_only_reason, "b.h5"));
+        QCOMPARE(attributes_of(*container, "deep").at("units"), "m");
+        QCOMPARE(container->open("b/back/w").storage_id, container->open("w").storage_id);
+        QVERIFY(fails_with(ErrorKind::BadFile, "their own sources", [&] { container->open("own source"); }));
     }
 
     void a_virtual_dataset_within_its_file_is_read_only() {
@@ -228,7 +234,7 @@ private slots:
         };
         const Sample sample(write, {true});
         sample.overwrite(static_cast<std::int64_t>(sample.bytes().rfind("OHDR")) + 30, "broken");
-        const Entries entries = everything_in(*sample.open());
+        const Entries entries = entries_by_name(*sample.open());
         QVERIFY(entries.at("a").error.empty() && !entries.at("b").error.empty());
         QVERIFY(fails_with(ErrorKind::BadFile, sample.path() + ": b: ", [&] { sample.open()->open("b"); }));
     }
@@ -260,10 +266,35 @@ private slots:
         QCOMPARE(texts.at("padded"), "['a', 'bcde']");
         QCOMPARE(texts.at("scale"), "0.1");
         QCOMPARE(texts.at("id"), "9223372036854775807");
-        QCOMPARE(texts.at("flags"), "[True, True] of shape (1, 2)");
-        QVERIFY(texts.at("long").ends_with("1, 1, …] of shape (100,)"));
+        QCOMPARE(texts.at("flags"), "[True, True] (1, 2)");
+        QVERIFY(texts.at("long").ends_with("1, 1, …] (100,)"));
         QCOMPARE(texts.at("null"), "(empty float32)");
-        QCOMPARE(texts.at("ragged"), "(ragged of shape (2,))");
+        QCOMPARE(texts.at("ragged"), "[[], []]");
+    }
+
+    void attributes_are_exact_whatever_their_size() {
+        const Tensor large = random_bits({700'000}, DType::Int64);
+        const auto write = [&](hid_t file) {
+            write_attribute(file, "a", H5T_NATIVE_INT64, space_for(large.shape()), large.view().data());
+            write_attribute(file, "b", string_type(4, H5T_CSET_ASCII), space_for({}), "ab\0?");
+            write_attribute(file, "c", string_type(2, H5T_CSET_ASCII), space_for({}), "a\xe9");
+            hobj_ref_t reference = 0;
+            check(H5Rcreate(&reference, add_values(file, "w"), ".", H5R_OBJECT, -1));
+            write_attribute(file, "d", H5T_STD_REF_OBJ, space_for({1}), &reference);
+        };
+        const Sample sample(write, {true});
+        const std::vector<Attribute> attributes = sample.open()->attributes("");
+        QVERIFY(same_bits(attributes.at(0).exact().view(), large.view()));
+        QCOMPARE(attributes.at(1).exact().view().at({}), Scalar::from_text("ab"));
+        QCOMPARE(attributes.at(2).exact().view().at({}), Scalar::from_text("a\xe9", DType::bytes(2)));
+        QCOMPARE(attributes.at(3).exact().view().at({0}), Scalar::from_text("/w"));
+    }
+
+    void an_object_of_a_later_version_is_named_as_such() {
+        const Sample sample([](hid_t file) { add_values(file, "w"); });
+        // The version and class of a float type, and its first bit fields.
+        sample.overwrite(static_cast<std::int64_t>(sample.bytes().find("\x11\x20\x1f")), "\xf1");
+        QVERIFY(holds(entries_by_name(*sample.open()).at("w").error, "needs a newer HDF5"));
     }
 
     void a_bad_attribute_hides_no_other() {

@@ -1,11 +1,14 @@
 #include <QTest>
 
 #include <array>
+#include <fstream>
 
 #include "core/source/extensions.h"
 #include "tests/core/formats/hdf5/samples.h"
+#include "tests/support/containers.h"
 #include "tests/support/failure.h"
 #include "tests/support/source_conformance.h"
+#include "tests/support/test_files.h"
 
 using namespace loupe;
 using namespace loupe::test;
@@ -26,6 +29,14 @@ Options with_fill(const Options& options, float fill) {
         if (options) options(creation);
         check(H5Pset_fill_value(creation, H5T_NATIVE_FLOAT, &fill));
     };
+}
+
+using Sizes = std::vector<hsize_t>;
+
+Id slab_of(const Shape& shape, const Sizes& start, const Sizes& stride, const Sizes& count, const Sizes& block) {
+    Id space = space_for(shape);
+    check(H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), stride.data(), count.data(), block.data()));
+    return space;
 }
 
 std::int64_t offset_of_chunk(const Sample& sample, const std::array<hsize_t, 2>& origin) {
@@ -104,15 +115,125 @@ private slots:
             check(H5Tset_offset(narrow, 3));
             write_values(create_dataset(file, "narrow", narrow, {4}), values.view());
             write_values(create_dataset(file, "nbit", narrow, {4}, chunked({3}, {H5Z_FILTER_NBIT})), values.view());
-            const Id colour(H5Tenum_create(H5T_NATIVE_INT16));
-            const std::int16_t red = 5;
-            check(H5Tenum_insert(colour, "RED", &red));
-            check(H5Dwrite(create_dataset(file, "enum", colour, {4}), colour, H5S_ALL, H5S_ALL, H5P_DEFAULT,
-                           values.view().data()));
         });
-        for (const char* name : {"narrow", "nbit", "enum"}) {
+        for (const char* name : {"narrow", "nbit"}) {
             QVERIFY2(same_bits(read_all(*sample.open(), name).view(), values.view()), name);
         }
+    }
+
+    void every_type_of_element_reads_in_every_kind_of_storage() {
+        constexpr int lzf = 32000;
+        const Options compact = [](hid_t creation) { check(H5Pset_layout(creation, H5D_COMPACT)); };
+        for (const Options& options : {Options(), compact, chunked({1}), chunked({2}, {gzip}), chunked({2}, {lzf})}) {
+            const Sample sample([&](hid_t file) { write_every_type(file, options); });
+            const auto container = sample.open();
+            for (const auto& [name, text] : texts_of_every_type()) {
+                const SourcePtr source = container->open(name).storage;
+                QCOMPARE(QString::fromStdString(text_of(*source)), QString::fromStdString(text));
+                check_source_conformance(*source, source->read_all().view());
+            }
+            QCOMPARE(container->open("array").storage->to_string(), "int16 (2, 2)");
+            QCOMPARE(container->open("opaque").dtype_guesses, std::vector<DType>{DType::BFloat16});
+        }
+    }
+
+    void many_strings_conform() {
+        std::vector<std::string> texts;
+        std::vector<const char*> pointers;
+        for (int i = 0; i < 70 * 41; ++i)
+            texts.emplace_back(i == 99 ? 3 << 20 : i % 5, static_cast<char>('a' + i % 26));
+        for (const std::string& text : texts) pointers.push_back(text.c_str());
+        for (const Options& options : {Options(), chunked({60, 40}, {gzip})}) {
+            const Sample sample([&](hid_t file) {
+                write_raw(file, "w", string_type(H5T_VARIABLE), {70, 41}, pointers.data(), options);
+            });
+            check_source_conformance(*sample.open()->open("w").storage,
+                                     Tensor::from_data_and_shape(texts, {70, 41}).view());
+        }
+    }
+
+    void a_float_that_no_dtype_holds_says_so() {
+        const Sample sample([](hid_t file) {
+            const Id wide(H5Tcopy(H5T_IEEE_F64LE));
+            check(H5Tset_size(wide, 32));
+            check(H5Tset_precision(wide, 256));
+            check(H5Tset_fields(wide, 255, 240, 15, 0, 240));
+            check(H5Tset_ebias(wide, 16383));
+            write_values(create_dataset(file, "w", wide, {1}), Tensor::from_data_and_shape<double>({-2.5}, {1}).view());
+        });
+        const StoredTensor tensor = sample.open()->open("w");
+        QCOMPARE(text_of(*tensor.storage), "-2.5");
+        QVERIFY(tensor.warning.starts_with("float256 values are rounded") && !tensor.read_only_reason.empty());
+    }
+
+    void virtual_datasets_read_as_the_library_reads_them() {
+        const Sample sample([](hid_t file) {
+            write_dataset(file, "a", random_bits({6, 8}, DType::Int16).view(), chunked({4, 4}, {gzip}));
+            write_dataset(file, "b", random_bits({48}, DType::Int32).view());
+        });
+        std::filesystem::copy_file(sample.path(), sample.path("0.h5"));
+        std::filesystem::copy_file(sample.path(), sample.path("1.h5"));
+        {
+            const Id file = sample.open_with_library(H5F_ACC_RDWR);
+            create_dataset(
+                file, "w", H5T_NATIVE_INT32, {3, 12, 16},
+                with_fill(
+                    [](hid_t creation) {
+                        const auto map = [&](const char* source_file, const char* name, hid_t from, hid_t to) {
+                            check(H5Pset_virtual(creation, to, source_file, name, from));
+                        };
+                        const Shape whole{3, 12, 16};
+                        map("0.h5", "a", space_for({6, 8}), slab_of(whole, {0, 0, 1}, {1, 2, 2}, {1, 6, 8}, {1, 1, 1}));
+                        map(".", "b", space_for({48}), slab_of(whole, {1, 1, 0}, {1, 5, 4}, {1, 2, 4}, {1, 3, 2}));
+                        const Id rows = slab_of(whole, {2, 0, 0}, {1, 1, 1}, {1, 1, 1}, {1, 2, 4});
+                        check(H5Sselect_hyperslab(rows, H5S_SELECT_OR, std::array<hsize_t, 3>{2, 7, 0}.data(), nullptr,
+                                                  std::array<hsize_t, 3>{1, 1, 4}.data(), nullptr));
+                        map("1.h5", "a", slab_of({6, 8}, {0, 1}, {2, 4}, {3, 2}, {1, 2}), rows);
+                    },
+                    -1));
+            const Id creation(H5Pcreate(H5P_DATASET_CREATE));
+            const std::array<hsize_t, 2> sizes{0, H5S_UNLIMITED};
+            const Id growing(H5Screate_simple(1, &sizes[0], &sizes[1]));
+            const std::array<hsize_t, 4> slab{1, 50, H5S_UNLIMITED, 48};
+            check(H5Sselect_hyperslab(growing, H5S_SELECT_SET, &slab[0], &slab[1], &slab[2], &slab[3]));
+            check(H5Pset_virtual(creation, growing, "%b.h5", "b", space_for({48})));
+            const Id series(H5Dcreate2(file, "series", H5T_NATIVE_INT32, growing, H5P_DEFAULT, creation, H5P_DEFAULT));
+        }
+        for (const char* name : {"w", "series"}) {
+            const StoredTensor tensor = sample.open()->open(name);
+            check_source_conformance(*tensor.storage, sample.reference(name, DType::Int32).view());
+            QVERIFY(tensor.warning.empty() && !tensor.read_only_reason.empty());
+        }
+        QVERIFY(entries_by_name(*sample.open()).at("series").shape == Shape{99});
+
+        std::filesystem::remove(sample.path("1.h5"));
+        const StoredTensor tensor = sample.open()->open("w");
+        QVERIFY(tensor.warning.starts_with("its source 1.h5::a is missing"));
+        std::vector<bool> lacking;
+        for (const int value : sample.reference("w", DType::Int32).view().to_vector<int>())
+            lacking.push_back(value == -1);
+        QCOMPARE(std::ranges::count(lacking, false), 2 * 48);
+        check_source_conformance(*tensor.storage->extension<SparseStorage>()->unwritten_mask(),
+                                 Tensor::from_data_and_shape(lacking, {3, 12, 16}).view());
+    }
+
+    void external_storage_conforms() {
+        const Tensor values = random_bits({30, 7}, DType::Int32);
+        const Sample sample([](hid_t file) {
+            create_dataset(file, "w", type_for(DType::Int32, true), {30, 7}, [](hid_t creation) {
+                check(H5Pset_external(creation, "first.bin", 3, 101));
+                check(H5Pset_external(creation, "/moved/from/here/second.bin", 0, H5F_UNLIMITED));
+            });
+        });
+        const std::string bytes = bytes_of(values.view(), true);
+        std::ofstream(sample.path("first.bin"), std::ios::binary) << "xyz" << bytes.substr(0, 101) << "more";
+        QVERIFY(fails_with(ErrorKind::BadFile, "'second.bin' is missing", [&] { sample.open()->open("w"); }));
+        std::ofstream(sample.path("second.bin"), std::ios::binary) << bytes.substr(101);
+        const StoredTensor tensor = sample.open()->open("w");
+        check_source_conformance(*tensor.storage, values.view());
+        QVERIFY(tensor.warning.empty() && !tensor.read_only_reason.empty());
+        std::filesystem::resize_file(sample.path("second.bin"), 9);
+        QVERIFY(sample.open()->open("w").warning.find("too short") != std::string::npos);
     }
 
     void scalars_and_empty_datasets_conform() {
@@ -231,6 +352,23 @@ private slots:
             QVERIFY(same_bits(read_all(*sample.open(), "w").view(), values.view()));
             if (newest_format) QVERIFY(sample.open()->open("w").read_only_reason.starts_with("a program has the file"));
         }
+    }
+
+    void a_dataset_that_grows_after_the_file_was_opened_can_be_read() {
+        const Sample sample;
+        const Id file = sample.create({true});
+        const std::array<hsize_t, 3> sizes{0, H5S_UNLIMITED, 4000};
+        const Id creation(H5Pcreate(H5P_DATASET_CREATE));
+        chunked({500}, {gzip})(creation);
+        const Id dataset(H5Dcreate2(file, "w", H5T_NATIVE_INT32, Id(H5Screate_simple(1, &sizes[0], &sizes[1])),
+                                    H5P_DEFAULT, creation, H5P_DEFAULT));
+        check(H5Fstart_swmr_write(file));
+        const auto container = sample.open();
+        const Tensor values = random_bits({4000}, DType::Int32);
+        check(H5Dset_extent(dataset, &sizes[2]));
+        write_values(dataset, values.view());
+        check(H5Dflush(dataset));
+        QVERIFY(same_bits(read_all(*container, "w").view(), values.view()));
     }
 
     void a_reader_locks_out_no_writer() {

@@ -1,6 +1,7 @@
 #include "tests/core/formats/hdf5/samples.h"
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -76,6 +77,13 @@ Id type_for(DType dtype, bool swapped) {
     return pair;
 }
 
+Id string_type(std::size_t size, H5T_cset_t characters) {
+    Id type(H5Tcopy(H5T_C_S1));
+    check(H5Tset_size(type, size));
+    check(H5Tset_cset(type, characters));
+    return type;
+}
+
 Id space_for(const Shape& shape) {
     return Id(H5Screate_simple(shape.ndim(), sizes(shape.dims()).data(), nullptr));
 }
@@ -108,6 +116,96 @@ Id write_dataset(hid_t parent, const std::string& name, const ConstTensorView& v
     Id dataset = create_dataset(parent, name, type_for(values.dtype()), values.shape(), options);
     if (!values.empty()) write_values(dataset, values);
     return dataset;
+}
+
+Id write_raw(hid_t parent, const std::string& name, hid_t type, const Shape& shape, const void* items,
+             const Options& options) {
+    Id dataset = create_dataset(parent, name, type, shape, options);
+    check(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, items));
+    return dataset;
+}
+
+void write_every_type(hid_t file, const Options& options) {
+    const auto add = [&](const std::string& name, hid_t type, const void* items) {
+        write_raw(file, name, type, {2}, items, options);
+    };
+    const hsize_t pair = 2;
+    const Id big_pair(H5Tarray_create2(H5T_STD_I16BE, 1, &pair));
+    add("array", big_pair, "\0\1\0\2\0\3\1\0");
+
+    const Id inner(H5Tcreate(H5T_COMPOUND, 3));
+    check(H5Tinsert(inner, "little", 1, H5T_STD_U16LE));
+    const Id record(H5Tcreate(H5T_COMPOUND, 12));
+    check(H5Tinsert(record, "big", 0, big_pair));
+    check(H5Tinsert(record, "inner", 5, inner));
+    add("numbers", record, "\0\1\0\2??\3\0????\1\0\0\4??\0\1????");
+    check(H5Tinsert(record, "text", 8, string_type(4)));
+    add("record", record, "\0\1\0\2??\3\0ab\0?\1\0\0\4??\0\1cdef");
+
+    const Id padded = string_type(3);
+    check(H5Tset_strpad(padded, H5T_STR_SPACEPAD));
+    add("padded", padded, "a   b ");
+    const std::array<const char*, 2> texts{"µm", nullptr};
+    add("str", string_type(H5T_VARIABLE), texts.data());
+    add("bytes", string_type(H5T_VARIABLE, H5T_CSET_ASCII), texts.data());
+
+    std::string numbers("\0\7\1\0", 4);
+    const std::array<hvl_t, 2> lists{{{2, numbers.data()}, {0, nullptr}}};
+    const Id list(H5Tvlen_create(H5T_STD_I16BE));
+    add("ragged", list, lists.data());
+
+    struct Mixed {
+        std::array<const char*, 2> names;
+        hvl_t list;
+        double weight;
+    };
+    const Id mixed(H5Tcreate(H5T_COMPOUND, sizeof(Mixed)));
+    check(H5Tinsert(mixed, "weight", offsetof(Mixed, weight), H5T_NATIVE_DOUBLE));
+    check(H5Tinsert(mixed, "names", offsetof(Mixed, names), Id(H5Tarray_create2(string_type(H5T_VARIABLE), 1, &pair))));
+    check(H5Tinsert(mixed, "list", offsetof(Mixed, list), list));
+    add("mixed", mixed, std::array<Mixed, 2>{{{{"a", "b"}, lists[0], 0.5}, {{"", "c"}, lists[1], 2}}}.data());
+
+    const Id colour(H5Tenum_create(H5T_STD_I16BE));
+    check(H5Tenum_insert(colour, "RED", "\1\0"));
+    check(H5Tenum_insert(colour, "BLUE", "\xff\xff"));
+    add("enum", colour, "\xff\xff\1\0");
+    add("bits", H5T_STD_B16BE, "\1\0\0\1");
+    add("opaque", Id(H5Tcreate(H5T_OPAQUE, 2)), "abcd");
+    const Id time(H5Tcreate(H5T_OPAQUE, 8));
+    check(H5Tset_tag(time, "NUMPY:>M8[D]"));
+    add("date", time, "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\2");
+    add("long", H5T_NATIVE_LDOUBLE, std::array{1.5L, -2.0L}.data());
+    std::array<hobj_ref_t, 2> references{};
+    check(H5Rcreate(references.data(), create_group(create_group(file, "g"), "h"), ".", H5R_OBJECT, -1));
+    add("references", H5T_STD_REF_OBJ, references.data());
+}
+
+const std::map<std::string, std::string>& texts_of_every_type() {
+    static const std::map<std::string, std::string> texts{
+        {"array", "1 2 3 256"},
+        {"numbers", "([1, 2], (3,)) ([256, 4], (256,))"},
+        {"record", "([1, 2], (3,), b'ab') ([256, 4], (256,), b'cdef')"},
+        {"padded", "b'a' b' b'"},
+        {"str", "'µm' ''"},
+        {"bytes", "b'\\xc2\\xb5m' b''"},
+        {"ragged", "[7, 256] []"},
+        {"mixed", "(['a', 'b'], [7, 256], 0.5) (['', 'c'], [], 2.0)"},
+        {"enum", "BLUE RED"},
+        {"bits", "256 1"},
+        {"opaque", "b'ab' b'cd'"},
+        {"date", "1970-01-01 1970-01-03"},
+        {"long", "1.5 -2.0"},
+        {"references", "'/g/h' ''"}};
+    return texts;
+}
+
+std::string text_of(const Source& source) {
+    const Tensor values = source.read_all();
+    std::string text;
+    for (std::int64_t position = 0; position < values.view().size(); ++position) {
+        text += (position == 0 ? "" : " ") + values.view().at(values.shape().unravel(position)).to_string();
+    }
+    return text;
 }
 
 void write_with_damaged_chunk(hid_t parent, const ConstTensorView& values) {
@@ -151,9 +249,9 @@ Tensor Sample::reference(const std::string& name, DType dtype) const {
     return values;
 }
 
-std::unique_ptr<Container> Sample::open() const {
+std::unique_ptr<Container> Sample::open(bool follows_external) const {
     const auto file = File::open(path());
-    const InputPtr input = Input::of(file, {std::make_shared<ChunkCache>()});
+    const InputPtr input = Input::of(file, {std::make_shared<ChunkCache>(), follows_external});
     return format_of(*input).open(input);
 }
 
