@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -46,11 +47,12 @@ public:
 
     std::vector<bool> are_written(std::span<const std::int64_t> blocks) const override {
         std::multimap<std::int64_t, std::pair<std::size_t, std::int64_t>> by_file;
+        std::vector<bool> written(blocks.size());
         for (std::size_t i = 0; i < blocks.size(); ++i) {
             const Place place = place_of(blocks[i]);
+            if (is_listed_ && !std::ranges::binary_search(listing_.files, place.file)) continue;
             by_file.emplace(place.file, std::pair(i, place.inner_chunk));
         }
-        std::vector<bool> written(blocks.size());
         for (auto next = by_file.begin(); next != by_file.end();) {
             const std::int64_t file = next->first;
             const Presence presence = presence_of(file);
@@ -62,19 +64,23 @@ public:
     }
 
     const std::vector<Region>* written_boxes(std::int64_t block_count, const std::stop_token& stop) const override {
+        if (is_listed_) return &listing_.boxes;
         const std::unique_lock lock(list_mutex_, std::try_to_lock);
         if (!lock) return nullptr;
         // A name in a listing costs less than a question about a key. Attempts that fail grow fourfold.
         const std::int64_t most_names = std::min(block_count, most_boxes);
-        if (!boxes_ && most_names / 4 > failed_names_) {
+        if (!is_listed_ && most_names / 4 > failed_names_) {
             try {
-                boxes_ = try_to_list(most_names, stop);
+                if (std::optional<Listing> listing = try_to_list(most_names, stop)) {
+                    listing_ = *std::move(listing);
+                    is_listed_ = true;
+                }
             } catch (const Error& error) {
                 if (error.kind() == ErrorKind::Cancelled) throw;
             }
-            if (!boxes_) failed_names_ = most_names;
+            failed_names_ = most_names;
         }
-        return boxes_ ? &*boxes_ : nullptr;
+        return is_listed_ ? &listing_.boxes : nullptr;
     }
 
     void decode(std::int64_t block, std::span<std::byte> values) const override {
@@ -94,6 +100,12 @@ public:
 
 private:
     static constexpr std::int64_t most_boxes = 1 << 20;
+
+    struct Listing {
+        /// Sorted.
+        std::vector<std::int64_t> files;
+        std::vector<Region> boxes;
+    };
 
     struct Place {
         std::int64_t file = 0;
@@ -150,7 +162,7 @@ private:
         }
     }
 
-    std::optional<std::vector<Region>> try_to_list(std::int64_t most_names, const std::stop_token& stop) const {
+    std::optional<Listing> try_to_list(std::int64_t most_names, const std::stop_token& stop) const {
         std::vector<std::int64_t> files;
         const auto keep = [&](std::int64_t file) { files.push_back(file); };
         if (!array_.list_files(*store_, path_, most_names, keep, stop)) return std::nullopt;
@@ -162,7 +174,7 @@ private:
             array_.sharding ? add_boxes_of_shard(whole, presence_of(file), boxes) : boxes.push_back(whole);
             if (std::ssize(boxes) > most_boxes) return std::nullopt;
         }
-        return boxes;
+        return Listing{std::move(files), std::move(boxes)};
     }
 
     void add_boxes_of_shard(const Region& whole, const Presence& presence, std::vector<Region>& boxes) const {
@@ -217,7 +229,9 @@ private:
     mutable std::mutex list_mutex_;
     /// It starts at what single questions answer in no time.
     mutable std::int64_t failed_names_ = 256;
-    mutable std::optional<std::vector<Region>> boxes_;
+    /// It never changes once `is_listed_` is set.
+    mutable Listing listing_;
+    mutable std::atomic<bool> is_listed_ = false;
 };
 
 }  // namespace

@@ -40,7 +40,7 @@ void ArrayWriter::write_box(const Region& files) const {
     };
     scan::for_each_part(values_, box, Layout::row_major(box.shape()), count_fill, progress_.stop());
     if (fill_count == box.num_elements()) return progress_.advance(fill_count);
-    if (fill_count > box.num_elements() / 2 && numbers.num_elements() > 8) {
+    if (fill_count > box.num_elements() / 2 && numbers.num_elements() > 1) {
         for (const Region& half : halves(files.shape())) write_box(files.part(half));
         return;
     }

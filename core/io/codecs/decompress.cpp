@@ -85,8 +85,7 @@ DecodedSize from_blosc(InBytes from, OutBytes to) {
 
 DecodedSize from_bzip2(InBytes from, OutBytes to) {
     auto size = static_cast<unsigned>(size_as_int(to.size()));
-    char nothing = 0;  // The library refuses a null pointer.
-    const int result = BZ2_bzBuffToBuffDecompress(to.empty() ? &nothing : reinterpret_cast<char*>(to.data()), &size,
+    const int result = BZ2_bzBuffToBuffDecompress(reinterpret_cast<char*>(to.data()), &size,
                                                   const_cast<char*>(reinterpret_cast<const char*>(from.data())),
                                                   static_cast<unsigned>(size_as_int(from.size())), 0, 0);
     if (result == BZ_OUTBUFF_FULL) return std::nullopt;
@@ -141,6 +140,11 @@ std::optional<std::size_t> try_decompress(Compression compression, InBytes from,
     // Only LZF writes nothing for nothing.
     if (from.empty() && compression == Compression::Lzf) return 0;
     if (from.empty()) throw_damaged_data(name_of(compression));
+    if (to.empty()) {
+        // Some of the libraries want room even for nothing.
+        std::byte spare{};
+        return try_decompress(compression, from, {&spare, 1}) == 0U ? DecodedSize(0) : std::nullopt;
+    }
     switch (compression) {
         case Compression::Zlib: return from_deflate(false, from, to);
         case Compression::Gzip: return from_deflate(true, from, to);

@@ -80,7 +80,9 @@ public:
         const std::lock_guard lock(mutex_);
         const auto first = first_stamps_.find(std::hash<std::string>()(key));
         if (is_new || (first != first_stamps_.end() && (!status || first->second != stamp_of(key, *status)))) {
-            throw Error(ErrorKind::Conflict, "another program changed " + shown(key) + " since the store was opened");
+            throw Error(ErrorKind::Conflict,
+                        "another program changed " + shown(key) +
+                            " since the store was opened; open it again, or export the edited array");
         }
     }
 
