@@ -21,10 +21,16 @@ OpenOptions with_cache(const Options& options) {
 OpenedFile::OpenedFile(const Options& options, const Address& address)
     : options_(options),
       tensor_name_(address.tensor_name ? address.tensor_name : options.tensor_name),
-      document_(Document::open(address.path, with_cache(options))) {}
+      document_(Document::open(address.path, with_cache(options))) {
+    tell_about("", document_->opening_note());
+}
 
 OpenTensor OpenedFile::open_tensor() const {
-    OpenTensor tensor = find_tensor();
+    return open_tensor(tensor_name_);
+}
+
+OpenTensor OpenedFile::open_tensor(const std::optional<std::string>& name) const {
+    OpenTensor tensor = find_tensor(name);
     use_chosen_device(*tensor.draft);
     tell_about(tensor.name, tensor.warning);
     return tensor;
@@ -48,7 +54,8 @@ void OpenedFile::use_chosen_device(Draft& draft) const {
 Subtree OpenedFile::named_subtree() const {
     Subtree subtree = Subtree::of(*document_->container(), tensor_name_.value_or(""), {});
     if (subtree.tensors.empty() && subtree.groups.empty())
-        throw_with_suggestions({ErrorKind::NotFound, "there is no tensor '" + tensor_name_.value() + "'"});
+        throw_with_suggestions({ErrorKind::NotFound, "there is no tensor '" + tensor_name_.value() + "'"},
+                               *tensor_name_);
     return subtree;
 }
 
@@ -58,7 +65,8 @@ std::optional<std::string> OpenedFile::named_tensor() const {
         return document_->open_tensor(*tensor_name_).name;
     } catch (const Error& error) {
         if (error.kind() != ErrorKind::NotFound) throw;
-        if (Subtree::of(*document_->container(), *tensor_name_, {}).tensors.empty()) throw_with_suggestions(error);
+        if (Subtree::of(*document_->container(), *tensor_name_, {}).tensors.empty())
+            throw_with_suggestions(error, *tensor_name_);
         return std::nullopt;
     }
 }
@@ -68,10 +76,10 @@ void OpenedFile::tell_about(const std::string& tensor_name, const std::string& r
     tell(fmt::format("{}: {}{}{}", document_->name(), tensor_name, tensor_name.empty() ? "" : ": ", remark));
 }
 
-void OpenedFile::throw_with_suggestions(const Error& error) const {
+void OpenedFile::throw_with_suggestions(const Error& error, const std::string& name) const {
     const std::vector<Entry> all = document_->tensors();
-    const std::vector<Entry> near = entries_named_like(all, tensor_name_.value());
-    const std::vector<Entry> inside = Subtree::of(*document_->container(), *tensor_name_, {}).tensors;
+    const std::vector<Entry> near = entries_named_like(all, name);
+    const std::vector<Entry> inside = Subtree::of(*document_->container(), name, {}).tensors;
     std::string message = error.what();
     if (inside.size() == 1 && !inside.front().error.empty()) {
         message += "; '" + inside.front().name + "' cannot be read: " + inside.front().error;
@@ -87,16 +95,12 @@ void OpenedFile::throw_with_suggestions(const Error& error) const {
     throw Error(error.kind(), message);
 }
 
-OpenTensor OpenedFile::find_tensor() const {
-    if (!tensor_name_) {
-        std::vector<Entry> stored = document_->tensors();
-        std::erase_if(stored, [](const Entry& entry) { return entry.is_interpretation; });
-        return document_->open_tensor(stored.size() == 1 ? stored.front().name : document_->only_tensor_name());
-    }
+OpenTensor OpenedFile::find_tensor(const std::optional<std::string>& name) const {
+    if (!name) return document_->open_tensor(document_->only_tensor_name());
     try {
-        return document_->open_tensor(*tensor_name_);
+        return document_->open_tensor(*name);
     } catch (const Error& error) {
-        if (error.kind() == ErrorKind::NotFound) throw_with_suggestions(error);
+        if (error.kind() == ErrorKind::NotFound) throw_with_suggestions(error, *name);
         throw;
     }
 }

@@ -23,6 +23,8 @@ public:
 
     /// The named tensor, or else the file's only one. It tells of the tensor's warning.
     OpenTensor open_tensor() const;
+    /// The same for another name than the one that the user gave first.
+    OpenTensor open_tensor(const std::optional<std::string>& name) const;
     /// Any tensor, only to be read: it does not stay open in the document.
     OpenTensor peek(const std::string& name) const;
     void use_chosen_device(Draft& draft) const;
@@ -46,8 +48,8 @@ public:
     }
 
 private:
-    [[noreturn]] void throw_with_suggestions(const Error& error) const;
-    OpenTensor find_tensor() const;
+    [[noreturn]] void throw_with_suggestions(const Error& error, const std::string& name) const;
+    OpenTensor find_tensor(const std::optional<std::string>& name) const;
 
     const Options& options_;
     std::optional<std::string> tensor_name_;

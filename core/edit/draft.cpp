@@ -21,7 +21,8 @@ void Draft::fill(const ViewMap& view, const Scalar& value) {
 }
 
 bool Draft::apply(const Change& change) {
-    std::optional<Edit> edit = Edit::of(change, original_->shape(), original_->dtype());
+    const std::shared_ptr<const Snapshot> values = snapshot();
+    std::optional<Edit> edit = Edit::of(change, values->shape(), values->dtype());
     if (!edit) return false;
     const std::lock_guard lock(mutex_);
     history_ = present_->edits().with(*std::move(edit));
@@ -71,6 +72,20 @@ void Draft::rebase(SourcePtr saved, const Snapshot& snapshot) {
     saved_.swap(saved);
     saved_edits_ = snapshot.edits();
     move_to(outdated->edits().size());
+}
+
+void Draft::restart(SourcePtr storage) {
+    // A copy on a GPU, or one on its way there, is of the old values.
+    if (residence_->placement().place != Placement::Place::Cpu) {
+        residence_->release();
+        residence_->evict();
+    }
+    const Saved outdated = saved();
+    const std::lock_guard lock(mutex_);
+    original_.swap(storage);
+    saved_ = original_;
+    history_ = saved_edits_ = {};
+    move_to(0);
 }
 
 void Draft::move_to(std::int64_t count) {

@@ -50,13 +50,15 @@ public:
     /// Records that `saved` holds what `snapshot` holds. The history stays: undoing past this point reads the storage
     /// that the draft started on.
     void rebase(SourcePtr saved, const Snapshot& snapshot);
+    /// Starts anew, without a history, on a storage of the same shape and dtype. For when the old bytes are gone.
+    void restart(SourcePtr storage);
 
 private:
     void move_to(std::int64_t count);
 
-    const SourcePtr original_;
     const std::shared_ptr<Residence> residence_ = std::make_shared<Residence>();
     mutable std::mutex mutex_;
+    SourcePtr original_;
     /// With the steps that redo would take.
     EditLog history_;
     SourcePtr saved_;
