@@ -36,11 +36,8 @@ Entry entry_of_array(const std::string& path, const Node& node) {
 
 class ZarrContainer final : public Container {
 public:
-    ZarrContainer(const Input& input, StorePtr store, std::string structure_obstacle)
-        : name_(input.name()),
-          cache_(input.cache()),
-          store_(std::move(store)),
-          structure_obstacle_(std::move(structure_obstacle)) {
+    ZarrContainer(InputPtr input, StorePtr store, std::string structure_obstacle)
+        : input_(std::move(input)), store_(std::move(store)), structure_obstacle_(std::move(structure_obstacle)) {
         about("", [&] { root_ = Node::read(*store_, "").value_or(Node{}); });
     }
 
@@ -104,7 +101,8 @@ private:
         try {
             action();
         } catch (const Error& error) {
-            throw blamed_on(Error(error.kind(), without_subject(error.what(), name_)), path).about(name_);
+            const std::string& name = input_->name();
+            throw blamed_on(Error(error.kind(), without_subject(error.what(), name)), path).about(name);
         }
     }
 
@@ -139,7 +137,8 @@ private:
     StoredTensor open_array(const std::string& path, const Node& node) const {
         const Array array = Array::parse(node);
         return {.storage_id = path,
-                .storage = array_source(store_, path, array, path.empty() ? name_ : name_ + ": " + path, cache_),
+                .storage = array_source(store_, path, array, input_->name() + (path.empty() ? "" : ": " + path),
+                                        input_->cache()),
                 .layout = Layout::row_major(array.shape()),
                 .storage_text = array.storage_text(),
                 .read_only_reason = array.read_only_reason()};
@@ -162,8 +161,7 @@ private:
         return {name};
     }
 
-    std::string name_;
-    std::shared_ptr<ChunkCache> cache_;
+    InputPtr input_;
     StorePtr store_;
     std::string structure_obstacle_;
     Node root_;
@@ -171,8 +169,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Container> open_store(const Input& input, StorePtr store, std::string structure_obstacle) {
-    return std::make_unique<ZarrContainer>(input, std::move(store), std::move(structure_obstacle));
+std::unique_ptr<Container> open_store(InputPtr input, StorePtr store, std::string structure_obstacle) {
+    return std::make_unique<ZarrContainer>(std::move(input), std::move(store), std::move(structure_obstacle));
 }
 
 }  // namespace loupe::zarr

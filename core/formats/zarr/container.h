@@ -6,6 +6,6 @@
 namespace loupe::zarr {
 
 /// `structure_obstacle` is why no metadata may be edited, if there is such a reason.
-std::unique_ptr<Container> open_store(const Input& input, StorePtr store, std::string structure_obstacle);
+std::unique_ptr<Container> open_store(InputPtr input, StorePtr store, std::string structure_obstacle);
 
 }  // namespace loupe::zarr

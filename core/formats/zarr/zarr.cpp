@@ -37,11 +37,12 @@ std::unique_ptr<Container> open_zarr(InputPtr input) {
     if (input->file() && !is_zarr_metadata(input->path())) {
         zarr::StorePtr store = zarr::zip_store(*input);
         if (!store) throw Error(ErrorKind::BadFile, input->name() + ": this is not a Zarr store");
-        return zarr::open_store(*input, std::move(store), "");
+        return zarr::open_store(std::move(input), std::move(store), "");
     }
     const bool is_copied = zarr::is_consolidated_above(input->folder());
+    zarr::StorePtr store = zarr::folder_store(input->folder());
     return zarr::open_store(
-        *input, zarr::folder_store(input->folder()),
+        std::move(input), std::move(store),
         is_copied ? "a group above has a consolidated copy of this metadata; open that group to change it" : "");
 }
 
