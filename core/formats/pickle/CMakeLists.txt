@@ -8,6 +8,7 @@ target_sources(loupe_core PRIVATE
     numpy_arrays.cpp
     numpy_dtype.cpp
     object_array.cpp
+    operands.cpp
     printing.cpp
     tree.cpp
     walk.cpp

@@ -6,6 +6,9 @@
 #include <unordered_map>
 
 #include "core/formats/pickle/graph.h"
+#include "core/formats/pickle/numpy_arrays.h"
+#include "core/formats/pickle/numpy_dtype.h"
+#include "core/formats/pickle/operands.h"
 #include "core/io/byte_reader.h"
 #include "core/tensor/scalar.h"
 
@@ -16,36 +19,6 @@ constexpr std::int64_t longest_pooled_bytes = 256;
 constexpr std::size_t most_pool_bytes = 256 << 20;
 constexpr std::int64_t longest_line_bytes = 8192;
 constexpr std::int64_t longest_integer_bytes = 64;
-
-/// The digits of a little-endian two's complement number.
-std::string decimal_digits(std::string bytes) {
-    const bool is_negative = static_cast<signed char>(bytes.back()) < 0;
-    for (unsigned carry = 1; char& byte : bytes) {
-        if (!is_negative) break;
-        carry += static_cast<unsigned char>(~byte);
-        byte = static_cast<char>(carry);
-        carry >>= 8;
-    }
-    std::string digits;
-    do {
-        unsigned rest = 0;
-        for (auto byte = bytes.rbegin(); byte != bytes.rend(); ++byte) {
-            rest = rest << 8 | static_cast<unsigned char>(*byte);
-            *byte = static_cast<char>(rest / 10);
-            rest %= 10;
-        }
-        digits += static_cast<char>('0' + rest);
-    } while (bytes.find_first_not_of('\0') != std::string::npos);
-    if (is_negative) digits += '-';
-    return {digits.rbegin(), digits.rend()};
-}
-
-/// Today's name for a module that older pickles spell otherwise.
-std::string present_module(std::string module) {
-    if (module == "__builtin__") return "builtins";
-    if (module == "copy_reg") return "copyreg";
-    return module.starts_with("numpy.core.") ? module.insert(6, "_") : module;
-}
 
 }  // namespace
 
@@ -186,6 +159,7 @@ private:
             case 'b': {
                 const NodeId state = pop();
                 changed_parts().state = state;
+                if (is_joblib_array({graph_, top()})) take_joblib_data();
                 break;
             }
             case 'P': push_line(Kind::OldText, Spelling::Plain); [[fallthrough]];
@@ -334,21 +308,8 @@ private:
         push(node);
     }
 
-    /// Up to the newline. The reader stays where it is.
-    std::int64_t line_bytes() {
-        const std::int64_t start = reader_.offset_bytes();
-        for (std::int64_t step = 32;; step = std::min<std::int64_t>(2 * step, 64 << 10)) {
-            const std::int64_t passed = reader_.offset_bytes() - start;
-            const std::size_t end =
-                reader_.take(std::clamp<std::int64_t>(reader_.remaining_bytes(), 1, step)).find('\n');
-            if (end == std::string_view::npos) continue;
-            reader_.seek(start);
-            return passed + static_cast<std::int64_t>(end);
-        }
-    }
-
     std::string line() {
-        const std::int64_t size_bytes = line_bytes();
+        const std::int64_t size_bytes = line_bytes(reader_);
         if (size_bytes > longest_line_bytes) fail("a name or number has no end");
         std::string text(reader_.take(size_bytes));
         reader_.skip(1);
@@ -365,7 +326,7 @@ private:
 
     void push_line(Kind kind, Spelling spelling) {
         const std::int64_t quote_bytes = spelling == Spelling::Quoted ? 1 : 0;
-        const std::int64_t size_bytes = line_bytes() - 2 * quote_bytes;
+        const std::int64_t size_bytes = line_bytes(reader_) - 2 * quote_bytes;
         if (size_bytes < 0) fail("a string has no quotes");
         reader_.skip(quote_bytes);
         push_string(kind, size_bytes, spelling);
@@ -373,11 +334,6 @@ private:
     }
 
     void push_global(const std::string& module, const std::string& name) {
-        if (module.ends_with("joblib.numpy_pickle") && name == "NumpyArrayWrapper") {
-            throw Error(ErrorKind::NotImplemented,
-                        graph_.bytes_->name() + ": joblib wrote this file, which is no plain pickle; save its arrays " +
-                            "with numpy.savez or pickle.dump");
-        }
         push_name(Kind::Global, present_module(module) + "." + name);
     }
 
@@ -398,6 +354,24 @@ private:
         push_parts(Kind::Call, {callee, pop()});
     }
 
+    /// joblib writes an array's bytes into the stream, right after the object that describes it. They become its item.
+    void take_joblib_data() {
+        const Value state = Value(graph_, top()).state();
+        const Descr descr = descr_of(state.find("dtype"));
+        if (descr.has_objects) {
+            if (is_nested_) fail("an array of objects lies in another");
+            Machine inner(graph_, reader_.offset_bytes());
+            inner.is_nested_ = true;
+            stack_.back() = inner.run();
+            return reader_.seek(inner.offset_bytes());
+        }
+        if (!descr.item_bytes) fail("the size of an array is unknown");
+        if (!state.find("numpy_array_alignment_bytes").is_none()) reader_.skip(reader_.number<std::uint8_t>());
+        push_string(Kind::Bytes,
+                    checked_multiply(Shape(state.find("shape").integers()).num_elements(), *descr.item_bytes));
+        extend(&Parts::items, pop_several(1));
+    }
+
     Graph& graph_;
     ByteReader reader_;
     std::int64_t opcode_offset_bytes_ = 0;
@@ -406,13 +380,19 @@ private:
     std::vector<NodeId> memo_{-1};
     std::unordered_map<std::int64_t, NodeId> sparse_memo_;
     std::int64_t memo_count_ = 0;
+    bool is_nested_ = false;
 };
 
 Value Graph::load(std::int64_t& offset_bytes) {
     Machine machine(*this, offset_bytes);
-    const NodeId root = machine.run();
-    offset_bytes = machine.offset_bytes();
-    return {*this, root};
+    try {
+        const NodeId root = machine.run();
+        offset_bytes = machine.offset_bytes();
+        return {*this, root};
+    } catch (const Error& error) {
+        const bool is_damage = error.kind() == ErrorKind::InvalidArgument;
+        throw(is_damage ? Error(ErrorKind::BadFile, error.what()) : error).about(bytes_->name());
+    }
 }
 
 }  // namespace loupe::pickle

@@ -28,7 +28,12 @@ Layout layout_from_buffer(Value arguments) {
 
 bool is_array(Value value) {
     const std::string_view function = value.function();
-    return function == reconstruct || function == reconstruct_masked || function == from_buffer;
+    return function == reconstruct || function == reconstruct_masked || function == from_buffer ||
+           is_joblib_array(value);
+}
+
+bool is_joblib_array(Value value) {
+    return value.function().ends_with("joblib.numpy_pickle.NumpyArrayWrapper");
 }
 
 std::optional<ObjectArray> ObjectArray::of(Value value) {
@@ -49,6 +54,11 @@ Recognition NumpyReader::describe(Value array) {
         return {{describe_elements(arguments[0], descr_at(arguments[1]), layout_from_buffer(arguments), "")}};
     }
     const Value state = array.state();
+    if (is_joblib_array(array)) {
+        const Shape shape(state.find("shape").integers());
+        const Layout layout = state.find("order").is("F") ? Layout::column_major(shape) : Layout::row_major(shape);
+        return {{describe_elements(array[0], descr_at(state.find("dtype")), layout, "")}};
+    }
     const Shape shape(state[1].integers());
     const Layout layout = state[3].is_true() ? Layout::column_major(shape) : Layout::row_major(shape);
     const Descr& descr = descr_at(state[2]);

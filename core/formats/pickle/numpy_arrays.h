@@ -11,6 +11,9 @@ namespace loupe::pickle {
 /// Whether it is a NumPy array, of any dtype.
 bool is_array(Value value);
 
+/// Whether it is the object with which joblib describes one. Its state has the keys shape, dtype and order.
+bool is_joblib_array(Value value);
+
 /// A NumPy array of Python objects.
 struct ObjectArray {
     Shape shape;

@@ -16,7 +16,6 @@ using Role = Member::Role;
 
 constexpr std::size_t deepest_printed = 64;
 constexpr std::int64_t longest_key_bytes = 1024;
-constexpr std::int64_t most_listed_items = 1024;
 constexpr std::int64_t longest_exact_bytes = 64 << 20;
 
 class Printer {
@@ -168,10 +167,11 @@ Attribute attribute_of(std::string name, Value value, std::size_t shown_bytes) {
     attribute.value = value.is_text()
                           ? abbreviated(value.text(10 * static_cast<std::int64_t>(shown_bytes)), shown_bytes)
                           : printed(value, shown_bytes);
-    const bool is_list = value.is_sequence() && value.size() <= most_listed_items;
+    const bool is_list =
+        value.is_sequence() && value.size() <= static_cast<std::int64_t>(shown_bytes / 2) && !value[0].is_sequence();
     const Shape shape = is_list ? Shape{value.size()} : Shape{};
     const std::optional<DType> dtype = is_list ? common_dtype(value) : own_dtype(value);
-    if (dtype && dtype->kind() != DType::Kind::Ragged) {
+    if (dtype) {
         attribute.exact = [graph, value, is_list, shape, dtype = *dtype] {
             if (is_list) return tensor_of_items(value, shape, dtype);
             Tensor tensor = Tensor::zeros(shape, dtype);

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "core/formats/pickle/numpy_arrays.h"
 #include "core/formats/safetensors/safetensors_header.h"
 #include "core/formats/text.h"
 #include "core/formats/torch/legacy.h"
@@ -88,8 +89,8 @@ void read_legacy(Tree& tree, const BytesPtr& file) {
     tree.add("", legacy.root, {}, rebuilder);
 }
 
-/// Several pickles in a row are numbered, like the items of a list. Returns how many there are.
-std::int64_t read_pickles(Tree& tree, const BytesPtr& file) {
+/// Several pickles in a row are numbered, like the items of a list.
+void read_pickles(Tree& tree, const BytesPtr& file, Checkpoint& checkpoint) {
     const auto graph = std::make_shared<pickle::Graph>(file);
     std::int64_t offset_bytes = 0;
     std::vector<Value> roots{graph->load(offset_bytes)};
@@ -103,7 +104,10 @@ std::int64_t read_pickles(Tree& tree, const BytesPtr& file) {
     Rebuilder rebuilder{Storages({})};
     tree.add_remark({"saved as", roots.size() == 1 ? "a pickle" : fmt::format("{} pickles in a row", roots.size())});
     tree.add("", roots.size() == 1 ? roots.front() : graph->tuple_of(roots), {}, rebuilder);
-    return std::ssize(roots);
+    checkpoint.pickle_count = std::ssize(roots);
+    for (pickle::NodeId node = 0; node < graph->node_count(); ++node) {
+        if (pickle::is_joblib_array({*graph, node})) checkpoint.kind = Checkpoint::Kind::Joblib;
+    }
 }
 
 bool is_pickle(const BytesPtr& file) {
@@ -143,7 +147,7 @@ Checkpoint Checkpoint::read(const std::shared_ptr<const File>& file) {
         checkpoint.kind = Kind::Legacy;
         read_legacy(*tree, file);
     } else if (is_pickle(file)) {
-        checkpoint.pickle_count = read_pickles(*tree, file);
+        read_pickles(*tree, file, checkpoint);
     } else {
         checkpoint.archive = ZipArchive::open(file);
         checkpoint.kind = read_archive(*tree, checkpoint.archive);

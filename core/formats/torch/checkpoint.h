@@ -10,7 +10,7 @@ namespace loupe::torch {
 
 /// A file with a pickle at its heart.
 struct Checkpoint {
-    enum class Kind : std::uint8_t { Zip, TorchScript, Legacy, Pickle };
+    enum class Kind : std::uint8_t { Zip, TorchScript, Legacy, Pickle, Joblib };
 
     Kind kind = Kind::Pickle;
     /// Null unless the file is an archive.

@@ -2,6 +2,8 @@
 // otherwise.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/formats/torch/rebuild.h"
 #include "core/source/sparse_source.h"
 
@@ -36,6 +38,13 @@ std::vector<pickle::Leaf> describe_sparse(Rebuilder& rebuilder, pickle::Value ar
     }
 
     Leaf& own = leaves.front();
+    // With strides of 0, a few bytes could stand for more entries than a read can go through.
+    std::int64_t stored_bytes = 4096;
+    for (const Array& part : parts) stored_bytes = checked_add(stored_bytes, part.buffer->size_bytes);
+    const std::int64_t entry_count = is_coo && parts[0].layout.ndim() == 2 ? parts[0].layout.shape()[1] : 0;
+    if (own.entry.error.empty() && std::max(own.entry.encoded_bytes.value_or(0) / 64, entry_count) > stored_bytes) {
+        own.entry.error = "the file is damaged: it has far more entries than its storages hold";
+    }
     own.entry.dtype_name = parts.back().dtype().name();
     own.python = ".to_dense()";
     own.compute = [=, file_name = data.graph().bytes()->name(), node = arguments.id()] {

@@ -64,7 +64,7 @@ std::unique_ptr<Container> open_checkpoint(InputPtr input) {
 }  // namespace torch
 
 Format torch_format() {
-    return {"PyTorch or pickle", "pt pth bin ckpt ptl pkl pickle", torch::is_checkpoint, torch::open_checkpoint,
+    return {"PyTorch or pickle", "pt pth bin ckpt ptl pkl pickle joblib", torch::is_checkpoint, torch::open_checkpoint,
             torch::checkpoint_in_python};
 }
 

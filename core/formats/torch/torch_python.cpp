@@ -37,6 +37,9 @@ PythonLoader checkpoint_in_python(const PythonRequest& request) {
                            checkpoint.pickle_count == 1
                                ? "pickle.load(file)"
                                : fmt::format("[pickle.load(file) for _ in range({})]", checkpoint.pickle_count));
+    } else if (checkpoint.kind == Checkpoint::Kind::Joblib) {
+        loader.imports.insert("import joblib");
+        load = fmt::format("{}x = joblib.load({}, mmap_mode='r')\n", python_caution, path);
     } else if (checkpoint.kind == Checkpoint::Kind::TorchScript) {
         if (request.name.starts_with("constants/")) {
             throw Error(ErrorKind::NotImplemented, "PyTorch gives the constants of a TorchScript module no names");
@@ -51,7 +54,7 @@ PythonLoader checkpoint_in_python(const PythonRequest& request) {
                 ? ", mmap=True"
                 : "");
     }
-    if (checkpoint.kind != Checkpoint::Kind::Pickle) loader.imports.insert("import torch");
+    if (checkpoint.kind < Checkpoint::Kind::Pickle) loader.imports.insert("import torch");
     loader.lines.insert(0, load);
     return loader;
 }

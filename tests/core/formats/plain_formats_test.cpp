@@ -156,18 +156,18 @@ private slots:
 
     void one_bad_safetensors_entry_hides_no_other() {
         const auto file = open_bytes(safetensors_bytes(
-            fmt::format("{{{},{},{},{},'odd':7,'__metadata__':{{'format':'pt'}},{}}}", entry_of("new", "F4", "2", 0, 1),
+            fmt::format("{{{},{},{},{},'odd':7,'__metadata__':{{'format':'pt'}},{}}}", entry_of("new", "F2", "4", 0, 1),
                         entry_of("cut", "U8", "9", 3, 12), entry_of("misfit", "F32", "1", 0, 1),
                         entry_of("real", "U8", "1.0", 0, 1), entry_of("good\\u00e9", "U8", "2", 1, 3)),
             "\1\2\3"));
         const auto entries = entries_of(*file);
         QCOMPARE(entries.size(), 6U);
         for (const Entry& entry : entries) QCOMPARE(entry.error.empty(), entry.name == "goodé");
-        QCOMPARE(entries[0].dtype_name, "float4_e2m1fn");
+        QCOMPARE(entries[0].dtype_name, "F2");
         QCOMPARE(values_of(*file, "goodé"), (std::vector<double>{2, 3}));
         QCOMPARE(file->open("goodé").read_only_reason, "");
         QCOMPARE(file->attributes("").at(0).value, "pt");
-        QVERIFY(fails_with(ErrorKind::NotImplemented, "float4_e2m1fn", [&] { file->open("new"); }));
+        QVERIFY(fails_with(ErrorKind::NotImplemented, "dtype F2", [&] { file->open("new"); }));
         QVERIFY(fails_with(ErrorKind::BadFile, "truncated", [&] { file->open("cut"); }));
         QVERIFY(fails_with(ErrorKind::NotFound, "'__metadata__'", [&] { file->open("__metadata__"); }));
         QVERIFY(is_refused(safetensors_bytes("{'a':", ""), "not valid JSON"));

@@ -1,0 +1,1 @@
+loupe_test(torch)
