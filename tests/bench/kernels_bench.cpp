@@ -160,6 +160,7 @@ int main(int argc, char** argv) {
     if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
     loupe::add_benchmarks();
     loupe::add_scan_benchmarks();
+    loupe::add_edit_benchmarks();
     benchmark::RunSpecifiedBenchmarks();
     benchmark::Shutdown();
 }

@@ -14,5 +14,6 @@ void race(benchmark::State& state, const Action& kernel, const Action& baseline)
 void add_race(const std::string& name, const std::function<void(benchmark::State&)>& body);
 
 void add_scan_benchmarks();
+void add_edit_benchmarks();
 
 }  // namespace loupe

@@ -7,6 +7,7 @@
 
 #include "core/document/document.h"
 #include "core/document/residency.h"
+#include "core/edit/statement.h"
 #include "core/source/chunk_cache.h"
 #include "core/source/memory_source.h"
 #include "core/source/upload.h"
@@ -237,6 +238,33 @@ private slots:
         twins.fill("x[3]", 1);
         QVERIFY(twins.agree("x[:256, :250]"));
         QCOMPARE(gpu.use().peak_bytes, (300 * 300 + 256 * 256) * 4);
+    }
+
+    void arithmetic_and_masks_give_the_same_bits_on_a_gpu() {
+        const EmulatedGpu gpu;
+        const auto kernels_run = [&] {
+            return std::ranges::count(gpu.history(), EmulatedGpu::Operation::Kernel, &EmulatedGpu::Record::operation);
+        };
+        for (const DType dtype : DType::numeric()) {
+            if (dtype == DType::Bool) continue;
+            Twins twins({9, 30}, dtype);
+            const ViewMap x({9, 30}, dtype);
+            const auto copy = std::make_shared<MemorySource>(twins.storage->read_all().to(gpu.device()));
+            twins.on_gpu.residence()->settle(std::make_shared<DeviceCopy>(gpu.device(), copy, EditLog()),
+                                             Residence::OnFailure::Throw);
+            const auto take = [&](const char* text) {
+                for (Draft* draft : {&twins.on_cpu, &twins.on_gpu}) Statement::parse(text).apply(*draft, x);
+            };
+            const bool scales = !dtype.is_integer();
+            for (const char* text : {"x[1:, ::2] += 1", scales ? "x.T[3:] *= 0.3" : "x.T[3:] -= 1",
+                                     "x[abs(x) > 1] /= 1", "x[2:][isnan(x[2:])] = 1", scales ? "x /= 3" : "x *= 1"})
+                take(text);
+            const auto before = kernels_run();
+            QVERIFY2(twins.agree("x[:, 1:]"), dtype.name().c_str());
+            QCOMPARE(kernels_run() - before > 5, UpdateKernels::of(gpu.device(), dtype) != nullptr);
+            take("x[0] = x[1]");
+            QVERIFY2(twins.agree("x.T.ravel()"), dtype.name().c_str());
+        }
     }
 
     void a_scan_borrows_only_what_few_fills_can_edit() {
