@@ -1,7 +1,9 @@
 #include "core/analysis/tile.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstring>
 #include <deque>
 #include <limits>
 
@@ -42,13 +44,21 @@ void read_values(const Source& source, Tile& tile, const std::stop_token& stop) 
 }
 
 void mark(Tile& tile, const SourcePtr& mask, CellState state, const std::stop_token& stop) {
-    if (!mask) return;
+    if (!mask || tile.region.num_elements() == 0) return;
     const Tensor flags = mask->read(tile.region, stop);
     const std::span set(flags.view().data(), static_cast<std::size_t>(flags.view().size()));
-    if (std::ranges::count(set, std::byte{0}) == std::ssize(set)) return;
+    if (set[0] == std::byte{0} && std::memcmp(set.data(), set.data() + 1, set.size() - 1) == 0) return;
     states_of(tile);
-    for (std::size_t i = 0; i < set.size(); ++i) {
-        if (set[i] != std::byte{0} && tile.states[i] == CellState::Stored) tile.states[i] = state;
+    // In copies of a fixed size and without a branch, so that it vectorises.
+    std::array<std::byte, 1024> chosen{};
+    std::array<CellState, chosen.size()> states{};
+    for (std::size_t first = 0; first < set.size(); first += chosen.size()) {
+        const std::size_t count = std::min(chosen.size(), set.size() - first);
+        std::copy_n(&set[first], count, chosen.begin());
+        std::copy_n(&tile.states[first], count, states.begin());
+        for (std::size_t i = 0; i < states.size(); ++i)
+            states[i] = ((chosen[i] != std::byte{0}) & (states[i] == CellState::Stored)) != 0 ? state : states[i];
+        std::copy_n(states.begin(), count, &tile.states[first]);
     }
 }
 

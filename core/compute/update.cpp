@@ -108,7 +108,9 @@ std::vector<Work> results_of(Operator op, const std::vector<Work>& values, const
     std::vector<Work> results(values.size());
     const auto combine = [&](auto function) {
         const std::size_t step = operands.size() == 1 ? 0 : 1;
-        for (std::size_t i = 0; i < values.size(); ++i) results[i] = function(values[i], operands[i * step]);
+        // Stored as elements, so that the padding of a long double brings no stray bytes into a file.
+        for (std::size_t i = 0; i < values.size(); ++i)
+            store_element(reinterpret_cast<std::byte*>(&results[i]), function(values[i], operands[i * step]));
     };
     if (op == Operator::Add) combine(std::plus());
     if (op == Operator::Subtract) combine(std::minus());

@@ -28,6 +28,8 @@ DType Operand::dtype_for(DType cell, Operator op, std::optional<DType> array) {
 
     // NumPy rounds a number to its own floats, but computes with those of ml_dtypes in float32.
     if (!array) return cell != DType::Float16 && cell.item_bytes() < 4 ? DType::Float32 : cell;
+    if (array->kind() == Kind::Complex && cell.kind() != Kind::Complex)
+        throw_invalid(cell.name() + " cannot hold the results of complex values; take their .real");
     const std::int64_t bytes = std::max(work_bytes_for(cell), work_bytes_for(array->underlying()));
     if (cell.kind() == Kind::Complex)
         return bytes == 4 ? DType::Complex64 : (bytes == 8 ? DType::Complex128 : DType::ComplexLongDouble);

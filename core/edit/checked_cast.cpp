@@ -55,9 +55,11 @@ public:
 
 private:
     void do_read(const Region& region, const TensorView& destination, const std::stop_token& stop) const override {
-        constexpr std::int64_t block_bytes = 256 << 10;
+        constexpr std::int64_t block_bytes = 1 << 20;
         const std::int64_t item_bytes = std::max(dtype_.item_bytes(), input_->dtype().item_bytes());
-        const BlockGrid grid = BlockGrid::contiguous(destination.shape(), block_bytes / item_bytes);
+        const SourcePtr wanted = make_view(input_, ViewMap(shape()).slice(region));
+        const BlockGrid grid =
+            BlockGrid::aligned_to_chunks(*wanted, block_bytes / item_bytes * input_->dtype().item_bytes());
         parallel_for(grid.count(), 1, [&](std::int64_t next, std::int64_t end) {
             for (; next < end; ++next) {
                 const Region part = region.part(grid[next]);
@@ -103,6 +105,7 @@ private:
 SourcePtr make_checked_cast(SourcePtr input, DType dtype, bool& may_refuse) {
     if (input->dtype() == dtype) return input;
     check_convertible(input->dtype(), dtype);
+    if (input->dtype().item_bytes() == 0) throw_invalid(input->dtype().name() + " holds no bytes");
     if (always_fits(input->dtype(), dtype)) return make_converted(std::move(input), {{Conversion::Kind::Cast, dtype}});
     may_refuse = true;
     return std::make_shared<CheckedCast>(std::move(input), dtype);

@@ -10,7 +10,7 @@ namespace loupe {
 namespace {
 
 /// A run takes in the next once it is no more than this many times as long. More makes reads quicker, and edits slower.
-constexpr std::int64_t run_ratio = 8;
+constexpr std::int64_t run_ratio = 24;
 
 }  // namespace
 

@@ -63,10 +63,17 @@ private:
 
     /// The first cell from `at` on that is not below `position`. It is usually near.
     std::size_t seek(std::size_t at, std::int64_t position) const {
-        std::size_t leap = 1;
-        for (; at + leap <= positions_.size() && positions_[at + leap - 1] < position; leap *= 2) at += leap;
         const std::int64_t* const all = positions_.data();
-        return std::lower_bound(all + at, all + std::min(at + leap - 1, positions_.size()), position) - all;
+        const std::size_t count = positions_.size();
+        if (at == count || all[at] >= position) return at;
+        std::size_t leap = 64;
+        for (; at + leap < count && all[at + leap] < position; leap *= 2) at += leap;
+        // Without a branch on the positions, which no processor could predict.
+        for (leap /= 2; leap > 0; leap /= 2) {
+            const std::size_t probe = std::min(at + leap, count - 1);
+            at = all[probe] < position ? probe : at;
+        }
+        return at + 1;
     }
 
     template <class Visit>

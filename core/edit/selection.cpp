@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t most_regions = 256;
 constexpr int most_search_steps = 256;
+/// A plain loop sets so many before a kernel has been chosen.
+constexpr std::int64_t most_looped_elements = 128;
 
 const Shape& shape_below(const ViewMap& view, std::size_t stage) {
     return stage == 0 ? view.base_shape() : view.stages()[stage - 1].shape();
@@ -26,8 +28,27 @@ bool cut_stage(const ViewMap& view, std::size_t stage, const Layout& positions, 
     });
 }
 
+/// `positions_in_common`, without its divisions where there are no gaps.
+Range common_positions(const Range& range, const Range& other) {
+    if (range.step != 1 || other.step != 1) return positions_in_common(range, other);
+    const std::int64_t first = std::max(range.start, other.start);
+    return {first - range.start, std::max<std::int64_t>(std::min(range.last(), other.last()) - first + 1, 0)};
+}
+
+/// Sets the elements of `box` in `values`, which holds `region` in host memory, from an axis on.
+void fill_box(const Region& box, const Region& region, const TensorView& values, std::span<const std::byte> item,
+              int axis, std::int64_t place) {
+    if (axis == box.ndim()) {
+        std::memcpy(values.data() + place * std::ssize(item), item.data(), item.size());
+        return;
+    }
+    const Range common = common_positions(region[axis], box[axis]);
+    for (std::int64_t i = 0; i < common.count; ++i)
+        fill_box(box, region, values, item, axis + 1, place + common.at(i) * values.strides()[axis]);
+}
+
 bool share_an_element(const Region& a, const Region& b) {
-    return std::ranges::equal(a, b, [](const Range& x, const Range& y) { return positions_in_common(x, y).count > 0; });
+    return std::ranges::equal(a, b, [](const Range& x, const Range& y) { return common_positions(x, y).count > 0; });
 }
 
 /// Whether each stride exceeds the span of the smaller ones, so that no position comes twice. Only the layout that a
@@ -161,15 +182,20 @@ bool Selection::may_touch(const Region& region) const {
 
 bool Selection::surely_covers(const Region& region) const {
     const auto holds = [](const Range& own, const Range& range) {
-        return positions_in_common(range, own).count == range.count;
+        return common_positions(range, own).count == range.count;
     };
     return std::ranges::any_of(regions_, [&](const Region& own) { return std::ranges::equal(own, region, holds); });
 }
 
 void Selection::fill(const Region& region, const TensorView& values, const Scalar& value,
                      const std::stop_token& stop) const {
+    const bool is_plain = values.device().is_cpu() && value.dtype() == values.dtype() && !value.dtype().has_handles();
     for (const Region& own : regions_) {
-        if (const auto common = positions_in_common(region, own)) values.slice(*common).fill(value);
+        if (is_plain && own.num_elements() <= most_looped_elements) {
+            fill_box(own, region, values, value.bytes(), 0, 0);
+        } else if (const auto common = positions_in_common(region, own)) {
+            values.slice(*common).fill(value);
+        }
     }
     if (!scattered_) return;
     const auto common = positions_in_common(region, bounds_);

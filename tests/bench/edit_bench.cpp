@@ -58,6 +58,22 @@ void add_screen(const std::string& name, const Shape& screen, const Shape& withi
     });
 }
 
+/// Reads the whole tensor, in the blocks of a save.
+void add_statement(const char* text) {
+    add_race(std::string("edits/reading under ") + text, [=](benchmark::State& state) {
+        const SourcePtr storage = edited_storage();
+        Draft draft(storage);
+        Statement::parse(text).apply(draft, ViewMap(edited_shape, DType::Float32));
+        Tensor block = Tensor::uninitialized({256, edited_shape[1]});
+        const auto read = [&](const Source& source) {
+            for (std::int64_t row = 0; row < edited_shape[0]; row += block.shape()[0])
+                source.read({{row, block.shape()[0]}, {0, edited_shape[1]}}, block.view());
+        };
+        race(
+            state, [&] { read(*draft.snapshot()); }, [&] { read(*storage); });
+    });
+}
+
 }  // namespace
 
 void add_edit_benchmarks() {
@@ -69,6 +85,7 @@ void add_edit_benchmarks() {
     add_screen("4x4 blocks all over the tensor", wide, edited_shape, 4, "x");
     add_screen("cells all on it", wide, wide, 1, "x");
     add_screen("cells all on it", close, close, 1, "x");
+    for (const char* text : {"x *= 0.5", "x[x > 1] = 1", "x -= x[0]"}) add_statement(text);
 
     benchmark::RegisterBenchmark(
         "edits/paste of a million cells",
