@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/edit/draft.h"
+#include "core/io/file.h"
 #include "core/source/chunked_source.h"
 #include "tests/support/test_files.h"
 
