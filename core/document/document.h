@@ -160,6 +160,7 @@ public:
     std::vector<Entry> tensors(const std::stop_token& stop = {}) const;
 
     /// The name of the file's one tensor. Throws InvalidArgument, naming some, if it has none or several.
+    /// Of several in a .npy file, it is the first.
     std::string only_tensor_name() const;
 
     /// Opening a tensor again, or another over the same storage, gives the same draft.

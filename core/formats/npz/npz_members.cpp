@@ -16,7 +16,7 @@ std::string NpzMembers::name_of(const ZipMember& member) const {
 
 const ZipMember* NpzMembers::find(const std::string& name) const {
     const ZipMember* const exact = archive_->find(name);
-    if (exact != nullptr && !exact->is_folder()) return exact;
+    if (exact != nullptr && !exact->is_folder()) return name_of(*exact) == name ? exact : nullptr;
     return name.empty() ? nullptr : archive_->find(name + std::string(npz_suffix));
 }
 

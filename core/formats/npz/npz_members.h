@@ -20,7 +20,7 @@ public:
 
     /// Without ".npy", unless another member has that name.
     std::string name_of(const ZipMember& member) const;
-    /// By that name, or else by its own. Null for a folder, and if there is none.
+    /// By that name. Null for a folder, and if there is none.
     const ZipMember* find(const std::string& name) const;
     /// Throws NotFound if there is none.
     const ZipMember& at(const std::string& name) const;

@@ -5,7 +5,6 @@
 #include "core/document/document.h"
 #include "core/document/export.h"
 #include "core/formats/npy/descr.h"
-#include "core/io/save/save.h"
 #include "core/io/zip/zip_archive.h"
 #include "core/source/chunk_cache.h"
 #include "core/source/memory_source.h"
@@ -62,31 +61,15 @@ std::shared_ptr<Document> numpy_document(const std::filesystem::path& path) {
     return Document::open(path, std::make_shared<ChunkCache>());
 }
 
-void fill_numpy_tensor(Document& document, const std::string& name, const std::string& view, const std::string& value) {
-    const OpenTensor tensor = document.open_tensor(name);
-    const ViewMap map = ViewExpression::parse(view).apply(tensor.map);
-    tensor.fill(map, Scalar::parse(value, map.dtype().value()));
+void take_and_save(const std::filesystem::path& path, const std::vector<Step>& steps, bool patches = false) {
+    const auto document = numpy_document(path);
+    for (const Step& step : steps) document->apply(step);
+    Progress progress;
+    document->save({.patches = patches}, progress);
 }
 
-void fill_and_save(const std::filesystem::path& path, const std::string& name, const std::string& view,
-                   const std::string& value) {
-    const auto document = numpy_document(path);
-    fill_numpy_tensor(*document, name, view, value);
-    Progress progress;
-    document->save(progress);
-}
-
-/// The first element of `filled` becomes 9 in the same save.
-void restructure(const std::filesystem::path& path, const std::string& filled,
-                 const std::vector<StructureEdit>& edits) {
-    const auto document = numpy_document(path);
-    fill_numpy_tensor(*document, filled, "x.flatten()[0]", "9");
-    Progress progress;
-    const auto transaction = begin_save(path, path, "a", progress);
-    const auto snapshot = document->open_tensor(filled).draft->snapshot();
-    document->container()->save({{{filled, snapshot, [&](const Region& r) { return snapshot->touches(r); }}}, edits},
-                                *transaction, progress);
-    transaction->commit();
+void edit_and_save(const std::filesystem::path& path, const std::string& name, const std::string& statement) {
+    take_and_save(path, {{Step::Kind::Statement, name, statement}});
 }
 
 }  // namespace
@@ -119,7 +102,7 @@ private slots:
     void saves_a_record_in_its_own_byte_orders() {
         const auto path = copy_of("npy/records.npy");
         const std::string before = folder_.read("a");
-        fill_and_save(path, "", "x[1]", "(259, [-1, -2], [(4, 0), (5, 1)], 'c', NaT, -0.0-1j)");
+        edit_and_save(path, "", "x[1] = (259, [-1, -2], [(4, 0), (5, 1)], 'c', NaT, -0.0-1j)");
         std::string wanted = before;
         wanted[wanted.size() - 67 + 3] = 3;
         wanted[wanted.size() - 67 + 39] = 'c';
@@ -176,14 +159,16 @@ private slots:
     void reads_and_saves_several_arrays_in_one_file() {
         const auto path = copy_of("npy/several.npy");
         QCOMPARE(listed_names(path), "arr_0,arr_1,arr_2,");
+        QCOMPARE(numpy_document(path)->only_tensor_name(), "arr_0");
         QCOMPARE(spelled(path, ""), "uint8 (3,): 0 1 2");
         QCOMPARE(open_container(path)->open("").storage_id, open_container(path)->open("arr_0").storage_id);
         QVERIFY(fails_with(ErrorKind::NotFound, "arr_3", [&] { spelled(path, "arr_3"); }));
-        fill_and_save(path, "arr_1", "x[0, 2]", "-7");
+        edit_and_save(path, "arr_1", "x[0, 2] = -7");
         QCOMPARE(spelled(path, "arr_1"), "int32 (2, 3): 0 1 -7 3 4 5");
 
-        restructure(path, "arr_1", {{EditKind::Replace, "arr_0", "", vector_of("float64", {"0.5"})}});
-        QCOMPARE(spelled(path, "arr_0"), "float64 (1,): 0.5");
+        take_and_save(path, {{Step::Kind::Statement, "arr_1", "x[0, 0] = 9"},
+                             {Step::Kind::Statement, "", "x = x[1:2].astype('float64')"}});
+        QCOMPARE(spelled(path, "arr_0"), "float64 (1,): 1.0");
         QCOMPARE(spelled(path, "arr_1"), "int32 (2, 3): 9 1 -7 3 4 5");
         QVERIFY(folder_.read("a").ends_with("ab\0c\0dtail"s));
     }
@@ -224,12 +209,21 @@ private slots:
         for (const std::string kind : {"stored", "deflated", "streamed"}) {
             const auto path = copy_of("npz/" + kind + ".npz");
             QCOMPARE(listed_names(path), "w,b,");
-            QCOMPARE(spelled(path, "w.npy"), w_);
-            fill_and_save(path, "b", "x[1]", "-300");
+            QCOMPARE(spelled(path, "w"), w_);
+            edit_and_save(path, "b", "x[1] = -300");
             QCOMPARE(spelled(path, "b"), "int16 (4,): 0 -300 2 3");
             QCOMPARE(spelled(path, "w"), w_);
             QCOMPARE(ZipArchive::open(File::open(path))->at("b.npy").is_stored(), kind != "deflated");
         }
+    }
+
+    void patches_only_stored_members() {
+        const std::vector<Step> steps{{Step::Kind::Statement, "b", "x[1] = 7"}};
+        take_and_save(copy_of("npz/streamed.npz"), steps, true);
+        QCOMPARE(spelled(folder_ / "a", "b"), "int16 (4,): 0 7 2 3");
+        QVERIFY(fails_with(ErrorKind::NotImplemented, "patch",
+                           [&] { take_and_save(copy_of("npz/deflated.npz"), steps, true); }));
+        QCOMPARE(folder_.read("a"), numpy_fixture("npz/deflated.npz"));
     }
 
     void lists_all_members_of_an_awkward_archive() {
@@ -249,15 +243,16 @@ private slots:
     void edits_the_structure_of_archives() {
         for (const std::string kind : {"stored", "deflated"}) {
             const auto path = copy_of("npz/" + kind + ".npz");
-            restructure(path, "w",
-                        {{EditKind::Remove, "b"},
-                         {EditKind::Rename, "w", "b"},
-                         {EditKind::Add, "w", "", vector_of("str", {"ab"})}});
+            take_and_save(path, {{Step::Kind::Statement, "w", "x[0, 0] = 9"},
+                                 {Step::Kind::Delete, "b"},
+                                 {Step::Kind::Rename, "w", "b"},
+                                 {Step::Kind::Add, "w", "zeros((1,), 'str')"},
+                                 {Step::Kind::Statement, "w", "x[0] = 'ab'"}});
             QCOMPARE(listed_names(path), "b,w,");
             QCOMPARE(spelled(path, "b"), "float32 (2, 3): 9.0 1.0 2.0 3.0 4.0 5.0");
             QCOMPARE(spelled(path, "w"), "U2 (1,): 'ab'");
-            restructure(path, "b",
-                        {{EditKind::Replace, "w", "", vector_of("int8", {"1"})}, {EditKind::Rename, "w", "g/é"}});
+            take_and_save(path,
+                          {{Step::Kind::Statement, "w", "x = ones((1,), 'int8')"}, {Step::Kind::Rename, "w", "g/é"}});
             QCOMPARE(spelled(path, "g/é"), "int8 (1,): 1");
             QCOMPARE(ZipArchive::open(File::open(path))->at("g/é.npy").is_stored(), kind == "stored");
         }
@@ -287,7 +282,7 @@ private slots:
                                      dense.view().reshape(shape));
         }
         const auto path = copy_of("npz/csr.npz");
-        fill_and_save(path, "indices", "x[0]", "6");
+        edit_and_save(path, "indices", "x[0] = 6");
         QVERIFY(fails_with(ErrorKind::BadFile, "index 6", [&] { spelled(path, "matrix (dense)"); }));
     }
 };
