@@ -11,6 +11,7 @@
 // Highway compiles this file once for each instruction set.
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "core/formats/gguf/dequantise.cpp"
+#include <hwy/cache_control.h>
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
@@ -33,6 +34,8 @@ void expand(const Quantisation& type, Unpacked& unpacked, int count, std::byte* 
     const auto* codes = reinterpret_cast<const std::int8_t*>(unpacked.codes.data());
     auto* results = reinterpret_cast<float*>(values);
     for (int index = 0; index < count / group; ++index, codes += group, results += group) {
+        // A group fills a cache line, and waiting for those takes longer than all else.
+        hwy::Prefetch(reinterpret_cast<const char*>(reinterpret_cast<std::uintptr_t>(results) + 4096));
         const auto scale = hn::Set(floats, unpacked.scales[index]);
         const auto minimum = hn::Set(floats, unpacked.minimums[index]);
 #pragma GCC unroll 4

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/formats/conventions/conventions.h"
 #include "core/formats/hdf5/attributes.h"
 #include "core/formats/hdf5/dataset.h"
 #include "core/formats/hdf5/errors.h"
@@ -136,10 +137,11 @@ bool is_hdf5(const Input& input) {
 }
 
 std::unique_ptr<Container> open_hdf5(InputPtr input) {
-    return std::make_unique<hdf5::Hdf5Container>(std::move(input));
+    return with_conventions(std::make_unique<hdf5::Hdf5Container>(input), *input);
 }
 
 PythonLoader hdf5_in_python(const PythonRequest& request) {
+    require_stored_name(request.name);
     const std::string bytes = hdf5::unescaped(request.name);
     const std::string name = bytes == request.name ? quoted_utf8(bytes) : "b" + quoted_bytes(bytes);
     std::string lines = fmt::format("with h5py.File({}, 'r') as file:\n", quoted_utf8(request.path));

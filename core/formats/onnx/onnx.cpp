@@ -23,7 +23,7 @@ namespace loupe::onnx {
 namespace {
 
 /// A model may have a file for each tensor. Beyond these, one is opened only when its tensor is.
-constexpr std::size_t most_files_opened_at_once = 256;
+constexpr std::size_t most_files_opened_at_once = 512;
 
 const RawData* external_data_of(const TensorRecord& tensor) {
     const auto* raw = std::get_if<RawData>(&tensor.data);

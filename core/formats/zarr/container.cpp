@@ -1,5 +1,6 @@
 #include "core/formats/zarr/container.h"
 
+#include "core/formats/conventions/conventions.h"
 #include "core/formats/text.h"
 #include "core/formats/zarr/array_source.h"
 #include "core/formats/zarr/attributes.h"
@@ -170,7 +171,8 @@ private:
 }  // namespace
 
 std::unique_ptr<Container> open_store(InputPtr input, StorePtr store, std::string structure_obstacle) {
-    return std::make_unique<ZarrContainer>(std::move(input), std::move(store), std::move(structure_obstacle));
+    return with_conventions(std::make_unique<ZarrContainer>(input, std::move(store), std::move(structure_obstacle)),
+                            *input);
 }
 
 }  // namespace loupe::zarr

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "core/formats/conventions/conventions.h"
 #include "core/formats/python_loader.h"
 #include "core/formats/zarr/container.h"
 #include "core/formats/zarr/exporter.h"
@@ -47,6 +48,7 @@ std::unique_ptr<Container> open_zarr(InputPtr input) {
 }
 
 PythonLoader zarr_in_python(const PythonRequest& request) {
+    require_stored_name(request.name);
     std::filesystem::path path = path_from_text(request.path);
     std::error_code unknown;
     const bool is_zip = !is_zarr_metadata(path) && std::filesystem::is_regular_file(path, unknown);

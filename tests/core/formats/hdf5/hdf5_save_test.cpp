@@ -101,6 +101,20 @@ std::vector<std::pair<std::string, Options>> writable_kinds() {
             {"scale-offset", chunked(chunk, {H5Z_FILTER_SCALEOFFSET})}};
 }
 
+/// The one dataset that a dimension scale refers back to. Containers hide that attribute.
+std::string user_of_scale(const Sample& sample, const char* scale) {
+    const Id file = sample.open_with_library();
+    const Id users(H5Aopen_by_name(file, scale, "REFERENCE_LIST", H5P_DEFAULT, H5P_DEFAULT));
+    if (H5Sget_simple_extent_npoints(Id(H5Aget_space(users))) != 1) return "";
+    const Id type(H5Tcreate(H5T_COMPOUND, sizeof(hobj_ref_t)));
+    check(H5Tinsert(type, "dataset", 0, H5T_STD_REF_OBJ));
+    hobj_ref_t user = 0;
+    check(H5Aread(users, type, &user));
+    std::array<char, 64> name{};
+    H5Rget_name(file, H5R_OBJECT, &user, name.data(), name.size());
+    return name.data();
+}
+
 }  // namespace
 
 class Hdf5SaveTest : public QObject {
@@ -302,7 +316,7 @@ private slots:
             QCOMPARE(saved->open("w").storage_text, "1×3 chunks, shuffle, gzip");
             QCOMPARE(text_of(*saved->open("texts").storage), "'a' 'ß'");
             QCOMPARE(second_axis_of(*saved, "w"), "x km 7.0 8.0 9.0");
-            QCOMPARE(saved->attributes("x").at(0).value, "[('/w', 1)]");
+            QCOMPARE(user_of_scale(sample, "x"), "/w");
             QCOMPARE(saved->attributes("").size(), 1U);
 
             QVERIFY(fails_with(ErrorKind::InvalidArgument, "into itself", [&] {
