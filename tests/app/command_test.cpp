@@ -130,7 +130,7 @@ private slots:
         app::Options options{.command = app::Options::Command::Export,
                              .address = (*folder_ / "m::fc.weight").string(),
                              .view = "x.T",
-                             .statements = {"x[:, 1] = 8"},
+                             .edits = {{"-e", "x[:, 1] = 8"}},
                              .output = (*folder_ / "a.npy").string(),
                              .resources = {.gpus = gpu.access()}};
         app::run_command(options);
