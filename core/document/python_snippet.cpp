@@ -88,7 +88,9 @@ std::string exact_text(const ViewStep& step, const std::string& operand, DType d
     if (step.kind == Kind::View) {
         // The file may be in another byte order, and NumPy regroups only contiguous bytes.
         const char* function = step.dtype.item_bytes() == dtype.item_bytes() ? "asarray" : "ascontiguousarray";
-        return step.to_string(fmt::format("np.{}({}, {})", function, operand, quoted_utf8(dtype.name())));
+        const std::string native =
+            dtype.is_numeric() ? quoted_utf8(dtype.name()) : operand + ".dtype.newbyteorder('=')";
+        return step.to_string(fmt::format("np.{}({}, {})", function, operand, native));
     }
     const bool adds = step.kind == Kind::Reduce && !Reduction::picks_one(step.reduction);
     const DType part = dtype.component();

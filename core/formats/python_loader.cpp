@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/view/expression.h"
 
 namespace loupe {
@@ -56,6 +58,9 @@ std::string PythonRequest::index_then_steps() const {
 }
 
 bool needs_ml_dtypes(DType dtype) {
+    if (dtype.kind() == DType::Kind::SubArray) return needs_ml_dtypes(dtype.element());
+    if (dtype.kind() == DType::Kind::Record)
+        return std::ranges::any_of(dtype.fields(), needs_ml_dtypes, &DType::Field::dtype);
     return (dtype.small_float_format() && dtype != DType::Float16) || (dtype.is_integer() && dtype.item_bits() < 8);
 }
 

@@ -166,6 +166,38 @@ private slots:
         QCOMPARE(values("b1", "(2,)", {0, 2}), "[false, true]");
     }
 
+    void json_spells_every_dtype() {
+        const auto values = [&](const std::string& descr, const std::string& data) {
+            folder_->write("a", npy_bytes("{'descr': " + descr + ", 'fortran_order': False, 'shape': (1,)}", data));
+            return requoted(run({"cat", "a", "--json"}).output).section("'values': ", 1).chopped(2);
+        };
+        QCOMPARE(values("'<U2'", bytes_of(std::vector<std::uint32_t>{0xe9, 0})), "['é']");
+        QCOMPARE(values("'|S3'", "a\n\xff"), "['a\\u000a\\udcff']");
+        QCOMPARE(values("'|V3'", "\1\2\xff"), "['0102ff']");
+        QCOMPARE(values("'<M8[D]'", bytes_of(std::vector<std::int64_t>{31})), "['1970-02-01']");
+        QCOMPARE(values("'<m8[s]'", bytes_of(std::vector{INT64_MIN})), "['NaT']");
+        QCOMPARE(values("[('a', '|i1'), ('b', '|u1', (2, 1))]", "\xff\2\3"), "[{'a': -1, 'b': [[2], [3]]}]");
+    }
+
+    void lists_attributes() {
+        folder_->write(
+            "a",
+            safetensors_bytes("{'__metadata__':{'by':'me'},'w':{'dtype':'U8','shape':[],'data_offsets':[0,1]}}", "x"));
+        QVERIFY(run({"ls", "a", "--attributes"}).output.contains("\n(file)\n  by = me\n"));
+        const QJsonDocument printed = QJsonDocument::fromJson(run({"ls", "a", "-a", "--json"}).output.toUtf8());
+        QCOMPARE(printed["groups"][0]["attributes"]["by"].toString(), "me");
+    }
+
+    void reads_bare_elements_as_the_flags_say() {
+        folder_->write("a", std::string("xx\0\1\0\2\0\3\0\4", 10));
+        QCOMPARE(run({"cat", "a", "--dtype", ">u2", "--shape", "-1,2", "--offset", "2", "--order", "F"}).output,
+                 "[[1 3]\n [2 4]]\n");
+        QVERIFY(run({"cat", "a", "--dtype", "u1", "--shape", "3"}).errors.contains("leaves out the last 7 bytes"));
+        QVERIFY(refuses({"cat", "a"}, "give --dtype"));
+        QVERIFY(refuses({"cat", "a", "--shape", "5"}, "--shape requires --dtype"));
+        QVERIFY(refuses({"cat", "a", "--dtype", "f3"}, "--dtype: 'f3' is no dtype"));
+    }
+
     void json_streams_across_blocks() {
         const Tensor values = noise_tensor({(1 << 20) + 5}, DType::Int16);
         folder_->write("a", npy_of("i2", values.shape().to_string(), bytes_of(values.view())));

@@ -44,6 +44,14 @@ bool take_start(std::string_view& text, std::string_view start) {
     return has_it;
 }
 
+/// Also for the minus sign, and the full-width forms that East Asian keyboards type.
+std::string with_ascii_digits(std::string text) {
+    if (text.starts_with(minus_sign)) text.replace(0, minus_sign.size(), "-");
+    for (std::size_t at = 0; (at = text.find("\xef\xbc", at)) != text.npos && at + 2 < text.size(); ++at)
+        text.replace(at, 3, 1, static_cast<char>(' ' + (text[at + 2] & 0x3f)));
+    return text;
+}
+
 void take_sign(std::string_view& text) {
     if (!text.empty() && (text.front() == '-' || text.front() == '+')) text.remove_prefix(1);
 }
@@ -193,8 +201,7 @@ CellForm form_of(std::string_view cell) {
     if (const TimeUnit::Base unit = date_unit(cell); unit != TimeUnit::Generic)
         return {.kind = CellKind::Date, .unit = unit};
     if (complex_in(cell)) return {CellKind::Complex};
-    std::string text = to_utf8(cell);
-    if (text.starts_with(minus_sign)) text.replace(0, minus_sign.size(), "-");
+    const std::string text = with_ascii_digits(to_utf8(cell));
     for (const auto form_by : {simple_form, grouped_form}) {
         if (const CellForm form = form_by(text); form.is_number()) return form;
     }
@@ -202,9 +209,11 @@ CellForm form_of(std::string_view cell) {
 }
 
 std::string plain_numeral(std::string_view number, bool has_decimal_comma) {
-    std::string plain = take_start(number, minus_sign) ? "-" : "";
+    const std::string narrow = with_ascii_digits(std::string(number));
+    number = narrow;
     take_start(number, "+");
-    if (number.ends_with('j') || number.ends_with('i') || number.ends_with(')')) return plain + std::string(number);
+    if (number.ends_with('j') || number.ends_with('i') || number.ends_with(')')) return std::string(number);
+    std::string plain;
     for (const char c : number) {
         const bool is_group = c == (has_decimal_comma ? '.' : ',') || c == ' ' || c == '\'' || (c & 0x80) != 0;
         if (!is_group) plain += c == ',' ? '.' : ((c | 0x20) == 'd' ? 'e' : c);

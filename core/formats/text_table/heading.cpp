@@ -16,12 +16,18 @@ constexpr auto common_units = std::to_array<std::string_view>(
     {"ms", "us", "µs",  "ns",  "sec", "mm", "cm", "km",  "nm", "µm",  "kg",  "mg",  "°C",  "°F",   "°",  "deg", "rad",
      "%",  "Hz", "kHz", "MHz", "mV",  "mA", "kW", "kWh", "Pa", "hPa", "kPa", "bar", "m/s", "km/h", "dB", "ppm", "eV"});
 
+/// As a row of units has for numbers without any.
+bool holds_only_dashes(const Row& row) {
+    return std::ranges::all_of(row.cells, [](const Cell& cell) { return cell.content.empty() || cell.content == "-"; });
+}
+
 bool holds_units(const Row& row) {
-    return std::ranges::any_of(row.cells, [](const Cell& cell) {
-        const std::string text = cell.text();
-        return (text.starts_with('[') && text.ends_with(']')) || (text.starts_with('(') && text.ends_with(')')) ||
-               std::ranges::find(common_units, text) != common_units.end();
-    });
+    return holds_only_dashes(row) || std::ranges::any_of(row.cells, [](const Cell& cell) {
+               const std::string text = cell.text();
+               return (text.starts_with('[') && text.ends_with(']')) ||
+                      (text.starts_with('(') && text.ends_with(')')) ||
+                      std::ranges::find(common_units, text) != common_units.end();
+           });
 }
 
 /// Whether the cells after the first are years in a row, as the header of a wide table has them.
@@ -211,6 +217,22 @@ private:
         return counts_columns || counts_rows;
     }
 
+    /// Whether a row that is like a header is rather the first of the data, with text where a value belongs.
+    bool is_faulty_data(std::size_t index, bool is_below_header) const {
+        const SampleRow& row = rows()[index];
+        const SampleRow* const next = index + 1 < rows().size() ? &rows()[index + 1] : nullptr;
+        if (row.value_count > 0) {
+            if (next != nullptr && (next->follows_blank || !next->fits(width()) || is_header_like(*next))) return false;
+            const bool has_digits =
+                row_at(index)->cells[row.indent].content.find_first_of("0123456789") != std::string_view::npos;
+            return is_below_header || (has_digits && holds_values_[row.indent]);
+        }
+        // With one column of values beside text, a single slip makes a row of text alone.
+        const auto value_column_count = std::ranges::count(holds_values_, true);
+        return is_below_header && value_column_count == 1 && width() > 1 && !holds_units(*row_at(index)) &&
+               rows()[index - 1].text_count == width();
+    }
+
     std::size_t first_data_row() const {
         const bool has_text_columns = std::ranges::count(holds_values_, false) > 0;
         bool has_header = false;
@@ -224,9 +246,10 @@ private:
             }
             if (!(may_label && has_text_columns) && is_title_like(index)) continue;
             if (!has_values_) return index + 1;
-            if (!is_header_like(row)) return !has_header && is_header_of_numbers(index) ? index + 1 : index;
-            // Beside columns of text, a second such row is data with a fault in it.
-            if (may_label && has_text_columns && !holds_units(*row_at(index))) return index;
+            if (may_label && holds_only_dashes(*row_at(index))) continue;
+            const bool lacks_header = !has_header || rows()[index - 1].filled_size < width();
+            if (!is_header_like(row)) return lacks_header && is_header_of_numbers(index) ? index + 1 : index;
+            if (is_faulty_data(index, may_label)) return index;
             has_header = true;
         }
         return rows().size();
@@ -256,6 +279,9 @@ private:
         heading_.names = texts_at(--above);
         if (row.value_count == 0 && row.filled_size == 1 && holds_only_numerals(row_at(above)->text))
             fail_as_unlike(above);
+        if (row.value_count > 0 && holds_values_[row.indent] && row.text_count == 1)
+            heading_.warning =
+                fmt::format("line {} is taken for the header, although it holds numbers too", row.place.line);
         heading_.header = row.place;
         heading_.header_line = row_at(above)->text;
         if (lacks_corner) std::ranges::rotate(heading_.names, heading_.names.end() - 1);

@@ -22,6 +22,7 @@ struct Heading {
     std::string header_line;
     std::vector<std::string> titles;
     std::vector<std::string> comments;
+    std::string warning;
 
     /// Throws BadFile, with the line and the cause, where the start of the text can be read in two ways.
     static Heading read(const Bytes& text);

@@ -59,6 +59,7 @@ bool Row::is_blank() const {
     // A table of one column has only this way to write an empty cell.
     if (cells.size() == 1 && cells.front().is_quoted) return false;
     if (filled_size() == 0) return !is_comment;
+    if (text.starts_with("```")) return true;
     return text.find_first_not_of("-=+|:,; \t") == text.npos &&
            (text.find("---") != text.npos || text.find("===") != text.npos);
 }

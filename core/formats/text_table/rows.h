@@ -50,7 +50,7 @@ struct Row {
     std::size_t filled_size() const;
     /// Whether it has `width` cells, not counting empty ones after those.
     bool fits(std::size_t width) const { return cells.size() >= width && filled_size() <= width; }
-    /// Nothing but separators, or a ruled line.
+    /// Nothing but separators, a ruled line, or the fence of a Markdown block.
     bool is_blank() const;
 };
 

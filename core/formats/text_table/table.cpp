@@ -23,6 +23,7 @@ class Survey {
 public:
     explicit Survey(BytesPtr text) : table_{std::move(text)} {
         table_.heading = Heading::read(*table_.text);
+        table_.warning = heading().warning;
         tallies_.resize(heading().width);
     }
 
@@ -185,7 +186,7 @@ private:
             while (!taken.insert(name).second) name += fmt::format(".{}", fields.size());
             fields.push_back({std::move(name), dtype_of(tallies_[column])});
         }
-        return DType::record(std::move(fields), DType::Packing::Aligned);
+        return DType::record(std::move(fields));
     }
 
     Table table_;

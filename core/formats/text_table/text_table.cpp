@@ -100,10 +100,13 @@ bool is_table(const Input& input) {
     if (name_foreign_file(*input.file())) return false;
     const BytesPtr text = narrow_text(input.file(), looked_at_bytes);
     const std::string start = text->read_start(looked_at_bytes);
-    if (start.empty() || !is_text(std::string_view(start).substr(0, 4096))) return false;
     // Its name can only decide whether words alone are a table, and whether a fault gets a message about its line.
     const std::string extension = lower_case(path_text(input.path().extension()));
-    if (extension == ".csv" || extension == ".tsv") return true;
+    const bool is_named_so = extension == ".csv" || extension == ".tsv";
+    const std::string_view head = std::string_view(start).substr(0, 4096);
+    const auto control_count = std::ranges::count_if(head, [](const char& c) { return !is_text({&c, 1}); });
+    if (head.empty() || control_count > (is_named_so ? std::ssize(head) / 32 : 0)) return false;
+    if (is_named_so) return true;
     return Sample::sniff(*bytes_in_memory(start, input.name())).looks_like_data();
 }
 

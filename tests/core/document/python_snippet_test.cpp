@@ -42,6 +42,14 @@ private slots:
                  "x = abs(x[:, ::-1].T.astype('bfloat16'))\n");
     }
 
+    void a_field_is_picked_after_the_indices() {
+        const auto document = open(
+            "r.npy", npy_bytes("{'descr': [('a', '<f4'), ('b', '|u1', (2,))], 'fortran_order': False, 'shape': (5,)}",
+                               std::string(30, '\0')));
+        QVERIFY(snippet(*document, "", "x['a'][1:3]").ends_with("'r')[1:3]\nx = x['a']\n"));
+        QVERIFY(snippet(*document, "", "x['b'][:, 1]").ends_with("'r')\nx = x['b'][:, 1]\n"));
+    }
+
     void numpy_is_told_to_add_and_regroup_as_a_view_does() {
         const auto document = open_npy();
         QVERIFY(snippet(*document, "", "x.mean(0)[1]").ends_with("x.mean(0, dtype='float64').astype('float32')[1]\n"));

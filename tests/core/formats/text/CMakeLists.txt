@@ -1,0 +1,3 @@
+loupe_test(raw)
+loupe_test(text_table)
+loupe_test(vertex)
