@@ -172,7 +172,7 @@ Document::Reading Document::read_tensor(const std::string& tensor_name) const {
             if (state_->edited != structure) continue;
             if (const auto open = state_->storages.find(stored.storage_id); open != state_->storages.end())
                 draft = open->second.draft;
-            return {draft->snapshot()->view(map), stored.storage_id};
+            return {draft->snapshot()->view(map), stored.storage_id, draft, map, stored.warning};
         }
     });
 }

@@ -171,6 +171,10 @@ public:
     struct Reading {
         SourcePtr values;
         std::string storage_id;
+        /// As in OpenTensor, but not to be edited.
+        std::shared_ptr<Draft> draft;
+        ViewMap map = ViewMap();
+        std::string warning;
     };
     Reading read_tensor(const std::string& name) const;
 

@@ -4,6 +4,7 @@
 
 #include "core/document/document_state.h"
 #include "core/document/names.h"
+#include "core/formats/raw/raw.h"
 #include "core/io/io_error.h"
 #include "core/io/save/places.h"
 #include "core/io/save/save.h"
@@ -204,11 +205,11 @@ void restart_on(DocumentState& state, DocumentState::Base saved) {
     lock.unlock();
 }
 
-InputPtr reopened_input(const Input& old, const fs::path& target, bool is_in_place) {
+InputPtr reopened_input(const Input& old, const fs::path& target, bool is_in_place, const OpenOptions& options) {
     std::error_code unknown;
     const fs::path given = path_from_text(old.name());
-    if (!is_in_place) return Input::open(target, old.options());
-    return Input::open(fs::absolute(given, unknown) == old.path() ? given : old.path(), old.options());
+    if (!is_in_place) return Input::open(target, options);
+    return Input::open(fs::absolute(given, unknown) == old.path() ? given : old.path(), options);
 }
 
 void write_and_adopt(DocumentState& state, SavePlan& plan, const SaveOptions& options, const std::string& target_name,
@@ -233,8 +234,10 @@ void write_and_adopt(DocumentState& state, SavePlan& plan, const SaveOptions& op
         const std::shared_ptr<const File> file = save->commit();
         is_committed = true;
         save.reset();
-        auto saved = DocumentState::Base::of(
-            *state.format, file ? Input::of(file, input.options()) : reopened_input(input, target, is_in_place));
+        const OpenOptions opening_options = options_after_save(input.options(), plan.changes);
+        auto saved =
+            DocumentState::Base::of(*state.format, file ? Input::of(file, opening_options)
+                                                        : reopened_input(input, target, is_in_place, opening_options));
         state.is_history_locked ? restart_on(state, std::move(saved)) : rebase_on(state, std::move(saved), plan);
     } catch (...) {
         const Error error = Error::from(std::current_exception());

@@ -119,6 +119,7 @@ std::vector<std::string> export_document(const Document& document, const ExportR
         }
         plan.notes.push_back(fmt::format("left out {}: {}", count, obstacles));
     }
+    for (const auto& snapshot : plan.unchecked) snapshot->check(progress);
     return write_plan(std::move(plan), target, document.name(), progress);
 }
 

@@ -64,7 +64,8 @@ struct ExportPreview {
 ExportPreview preview_export(const Document& document, const ExportRequest& request, const std::stop_token& stop = {});
 
 /// Exports the present values, unsaved edits included, with their attributes and axes. Interpretations are passed
-/// over, unless one is named. Returns the notes for the user, a line each.
+/// over, unless one is named. As a save does, it first checks their arithmetic.
+/// Returns the notes for the user, a line each.
 std::vector<std::string> export_document(const Document& document, const ExportRequest& request, Progress& progress);
 
 }  // namespace loupe

@@ -97,7 +97,8 @@ private:
     bool add(const OpenTensor& tensor, const std::string& new_name) {
         const ViewMap view = request_.view.apply(tensor.map);
         if (request_.prepare) request_.prepare(*tensor.draft);
-        ExportedTensor exported{new_name, tensor.source(view)};
+        const auto snapshot = tensor.draft->snapshot();
+        ExportedTensor exported{new_name, snapshot->view(view)};
         try {
             exported.stored = target_.exporter->stored_as(*exported.values);
         } catch (const Error& error) {
@@ -105,6 +106,7 @@ private:
             plan_.obstacles.push_back({tensor.name, error.what()});
             return false;
         }
+        if (snapshot->needs_check()) plan_.unchecked.push_back(snapshot);
         const Entry named{.name = tensor.name};
         if (!tensor.warning.empty()) note_about({named}, tensor.warning);
         if (has_unwritten(*tensor.draft, view, stop_)) unwritten_.push_back(named);

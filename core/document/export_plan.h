@@ -7,6 +7,8 @@
 
 namespace loupe {
 
+class Snapshot;
+
 /// The format that a path's extension names.
 struct ExportTarget {
     std::filesystem::path path;
@@ -27,6 +29,8 @@ struct ExportPlan {
     std::vector<ExportObstacle> obstacles;
     std::vector<std::string> notes;
     Device device;
+    /// Those whose unsaved arithmetic may not fit their dtype.
+    std::vector<std::shared_ptr<const Snapshot>> unchecked;
 };
 
 ExportPlan plan_export(const Document& document, const ExportRequest& request, const ExportTarget& target,

@@ -38,17 +38,11 @@ std::optional<std::pair<int, Range>> axis_followed(const Shape& shape, const Lay
 }  // namespace
 
 OpenTensor peek_tensor(const Document& document, const std::string& name) {
-    try {
-        const StoredTensor stored = document.container()->open(name);
-        OpenTensor tensor{.name = name, .map = ViewMap(), .warning = stored.warning};
-        const SourcePtr edited = document.is_modified() ? document.read_tensor(name).values : nullptr;
-        tensor.draft = std::make_shared<Draft>(edited ? edited : stored.storage);
-        tensor.map = edited ? ViewMap(edited->shape(), edited->dtype())
-                            : ViewMap(stored.storage->shape(), stored.layout, stored.storage->dtype());
-        return tensor;
-    } catch (...) {
-        throw Error::from(std::current_exception()).about(document.name());
-    }
+    Document::Reading reading = document.read_tensor(name);
+    return {.name = name,
+            .draft = std::move(reading.draft),
+            .map = std::move(reading.map),
+            .warning = std::move(reading.warning)};
 }
 
 bool has_unwritten(const Draft& draft, const ViewMap& view, const std::stop_token& stop) {

@@ -89,7 +89,9 @@ void write_elements(const Source& source, Device device, DType stored, const Fil
         reading.front().get();
         reading.pop_front();
         if (writing.valid()) writing.get();
-        writing = std::async(std::launch::async, write_block, grid[number], blocks[number].data());
+        // Nothing overlaps the last write, and a file may have 100,000 small tensors.
+        writing = std::async(number + 1 < grid.count() ? std::launch::async : std::launch::deferred, write_block,
+                             grid[number], blocks[number].data());
     }
     if (writing.valid()) writing.get();
 }

@@ -2,6 +2,7 @@
 
 #include "core/document/document.h"
 #include "core/document/export.h"
+#include "core/edit/statement.h"
 #include "core/source/chunk_cache.h"
 #include "tests/support/containers.h"
 #include "tests/support/failure.h"
@@ -96,6 +97,17 @@ private slots:
             QCOMPARE(std::ranges::count(open_container(path)->attributes(""), "me", &Attribute::value),
                      name == "a.npz" ? 0 : 1);
         }
+    }
+
+    void renames_come_along_and_arithmetic_that_does_not_fit_stops_it() {
+        const auto document = open("m");
+        document->apply(document->open_tensor("g/a"), Statement::parse("x[...] *= 100"));
+        QVERIFY(fails_with(ErrorKind::InvalidArgument, "uint8", [&] { run(*document, {*folder_ / "a.npz", "g"}); }));
+        QCOMPARE(folder_->listing(), "m");
+        document->undo();
+        document->apply(Step{.kind = Step::Kind::Rename, .name = "g/a", .text = "g/c"});
+        run(*document, {*folder_ / "a.npz", "g"});
+        QCOMPARE(names_in(*folder_ / "a.npz"), "b c ");
     }
 
     void tells_of_elements_that_were_never_written() {

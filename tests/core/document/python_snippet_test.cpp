@@ -84,16 +84,17 @@ private slots:
 
     void h5py_gets_the_name_that_the_file_has() {
         PythonRequest request{"a.h5", "g/caf\\xe9", DType::Int8, {4, 9}, {{2, 1}, {1, 3, 2}}, {true, false}};
-        QCOMPARE(hdf5_in_python(request).lines,
+        QCOMPARE(hdf5_format().python_loader(request).lines,
                  "with h5py.File('a.h5', 'r') as file:\n    x = file[b'g/caf\\xe9'][2, 1:6:2]\n");
         request.dtype = DType::BFloat16;
-        QVERIFY(hdf5_in_python(request).lines.find("select_hyperslab((2, 1), (1, 3), (1, 2))\n"
-                                                   "    x = np.empty((3,), 'bfloat16')") != std::string::npos);
+        QVERIFY(hdf5_format().python_loader(request).lines.find("select_hyperslab((2, 1), (1, 3), (1, 2))\n"
+                                                                "    x = np.empty((3,), 'bfloat16')") !=
+                std::string::npos);
     }
 
     void text_from_a_file_stays_text() {
         const PythonRequest request{"gr\u00f6\u00dfe\xff.h5", "it's\n\"\\\u2028", DType::Int8};
-        QCOMPARE(hdf5_in_python(request).lines,
+        QCOMPARE(hdf5_format().python_loader(request).lines,
                  "with h5py.File('gr\u00f6\u00dfe\\udcff.h5', 'r') as file:\n"
                  "    x = file['it\\'s\\n\"\\\\\\u2028'][...]\n");
     }

@@ -1,12 +1,10 @@
-#include "core/formats/raw/raw.h"
-
 #include <QTest>
 
 #include "core/document/export.h"
 #include "core/document/python_snippet.h"
+#include "core/edit/statement.h"
 #include "core/formats/raw/raw_layout.h"
 #include "core/formats/raw/raw_shapes.h"
-#include "core/io/save/save.h"
 #include "core/source/chunk_cache.h"
 #include "core/source/memory_source.h"
 #include "tests/support/containers.h"
@@ -77,20 +75,20 @@ private slots:
                     .ends_with("np.dtype('uint16').newbyteorder('>'), 'r', offset=1, shape=(2, 2), order='F')[1]\n"));
     }
 
-    void a_replacement_keeps_the_order_and_reopens() {
-        const OpenOptions options = raw_options(">u2", "2", "1", "F");
-        const auto path = folder_.write("a", "<aAbB>");
-        const auto values = std::make_shared<MemorySource>(noise_tensor({2, 3}, DType::Int32));
-        const Changes changes{.structure = {{StructureEdit::Kind::Replace, "", "", values}}};
+    void a_replacement_keeps_the_order_and_stays_open() {
+        const auto document =
+            Document::open(folder_.write("a", std::string("<\0a\0b\0c\0d>", 10)), raw_options(">u2", "4", "1", "F"));
+        document->apply(document->open_tensor(""), Statement::parse("x = x.reshape(2, 2).astype('uint8')"));
         Progress progress;
-        const auto save = begin_save(path, path, "a", progress);
-        open_container(path, options)->save(changes, *save, progress);
-        save->commit();
-        QCOMPARE(folder_.read("a"), "<" + bytes_of(values->view().transposed(), true) + ">");
-        QVERIFY(stored_source(*open_container(path, options_after_save(options, changes)), "")
-                    ->read_all()
-                    .view()
-                    .compare(values->view()));
+        document->save(progress);
+        QCOMPARE(folder_.read("a"), "<acbd>");
+        const Tensor saved = document->read_tensor("").values->read_all();
+        QCOMPARE(saved.shape(), (Shape{2, 2}));
+        QCOMPARE(bytes_of(saved.view()), "abcd");
+
+        document->apply(document->open_tensor(""), Statement::parse("x = x[0].astype('int16')"));
+        document->save(progress);
+        QCOMPARE(folder_.read("a"), std::string("<\0a\0b>", 6));
     }
 
     void an_export_says_how_to_read_it() {
