@@ -41,6 +41,7 @@ TypeMap map_opaque(hid_t type) {
     const std::string tag = stored_tag != nullptr ? stored_tag : "";
     H5free_memory(stored_tag);
     TypeMap map = map_stored(type, DType::raw(static_cast<std::int64_t>(H5Tget_size(type))));
+    if (tag.starts_with("NUMPY:|S")) map.dtype = DType::bytes(map.dtype.item_bytes());
     if (!tag.starts_with("NUMPY:<") && !tag.starts_with("NUMPY:>")) return map;
     std::string name = tag.substr(7);
     if (name.starts_with("M8") || name.starts_with("m8"))

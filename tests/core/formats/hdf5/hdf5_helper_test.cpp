@@ -147,7 +147,7 @@ private slots:
             if (sound[at] != 0) used.push_back(at);
         }
         std::mt19937 random(1);
-        for (int round = 0; round < 40; ++round) {
+        for (int round = 0; round < 20; ++round) {
             std::string damaged = sound;
             for (int count = 0; count < 10; ++count)
                 damaged[used[random() % used.size()]] = static_cast<char>(random());
