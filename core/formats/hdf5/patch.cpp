@@ -87,6 +87,7 @@ void Patcher::apply(const std::string& path, const DatasetInfo& info, const Stor
 }
 
 void Patcher::add(const std::string& path, const NewDataset& dataset, const Source& values, Device device) {
+    if (!dataset.is_compressed) file_.require_space(bytes_of(dataset.shape, dataset.dtype));
     const DatasetInfo info = session().create_dataset(path, dataset);
     if (values.shape().num_elements() == 0) return;
     if (info.storage == Storage::Contiguous && !dataset.dtype.has_handles()) {
