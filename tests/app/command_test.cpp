@@ -9,6 +9,7 @@
 #include <memory>
 
 #include "app/commands.h"
+#include "core/document/history_text.h"
 #include "tests/core/document/watched_gpu.h"
 #include "tests/support/failure.h"
 #include "tests/support/test_files.h"
@@ -221,6 +222,28 @@ private slots:
         QCOMPARE(folder_->read("m"), model_of(model_data));
         QCOMPARE(run({"edit", "m::数", "-e", "x[...] = -1.5"}).status, 0);
         QCOMPARE(folder_->read("m"), model_of("\1\2\3\4\5\6\xc0\xbf"));
+    }
+
+    void a_history_as_a_command_takes_its_steps_again() {
+        using Kind = Step::Kind;
+        const std::string odd = "-it's a=b\\ $HOME `x`";
+        std::vector<Step> steps{{Kind::SetAttribute, "", "k=\"", "two words"},     {Kind::Duplicate, "fc.weight", odd},
+                                {Kind::Statement, odd, "x = x.T.astype('int16')"}, {Kind::Statement, odd, "[0] += 1"},
+                                {Kind::Statement, "fc.weight", "x[x > 4] = 0"},    {Kind::Rename, odd, odd + "!"},
+                                {Kind::Add, "n", "ones((2,), 'uint8')"},           {Kind::RemoveAttribute, "", "k=\""},
+                                {Kind::SetAttribute, "", "lines", "a\nb"},         {Kind::Delete, "数"}};
+        for (const bool is_long : {false, true}) {
+            if (is_long) steps.insert(steps.end(), 4000, {Kind::Statement, "n", "x[0] *= 1"});
+            const auto document = Document::open(folder_->write("expected", model_of(model_data)), OpenOptions{});
+            for (const Step& step : steps) document->apply(step);
+            Progress progress;
+            document->save(progress);
+            const std::string command = edit_command(folder_->write("m", model_of(model_data)), {}, steps);
+            QCOMPARE(command.find("--steps") != std::string::npos, is_long);
+            folder_->write("script", "tensorloupe() { '" LOUPE_PROGRAM "' \"$@\"; }\n" + command);
+            QCOMPARE(run({"script"}, "/bin/sh").errors, "");
+            QCOMPARE(folder_->read("m"), folder_->read("expected"));
+        }
     }
 
     void a_bad_statement_is_pointed_at_and_changes_nothing() {
