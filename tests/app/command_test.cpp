@@ -233,7 +233,7 @@ private slots:
                                 {Kind::Add, "n", "ones((2,), 'uint8')"},           {Kind::RemoveAttribute, "", "k=\""},
                                 {Kind::SetAttribute, "", "lines", "a\nb"},         {Kind::Delete, "数"}};
         for (const bool is_long : {false, true}) {
-            if (is_long) steps.insert(steps.end(), 4000, {Kind::Statement, "n", "x[0] *= 1"});
+            if (is_long) steps.insert(steps.end(), 4000, {Kind::Statement, "n", "x[0] = 123"});
             const auto document = Document::open(folder_->write("expected", model_of(model_data)), OpenOptions{});
             for (const Step& step : steps) document->apply(step);
             Progress progress;

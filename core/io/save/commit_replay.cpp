@@ -39,7 +39,13 @@ public:
             while (!is_store && !folder.empty() && !is_zarr_store(root_ / folder)) folder = folder.parent_path();
             return is_store || !folder.empty();
         };
-        return is_real_folder(staging_) && std::ranges::all_of(steps_, [&](const CommitStep& step) {
+        // A link may lead into a shared folder, where anyone can put a successor.
+        const auto is_planted = [&](const CommitStep& step) {
+            return step.kind == StepKind::Replace && !is_taken(step) &&
+                   !platform::has_trusted_owner(staged(step), place(step));
+        };
+        return is_real_folder(staging_) && std::ranges::none_of(steps_, is_planted) &&
+               std::ranges::all_of(steps_, [&](const CommitStep& step) {
                    return names_its_file(step) || (step.kind != StepKind::Replace && is_in_store(step.key) &&
                                                    (step.kind != StepKind::Move || is_in_store(step.other)));
                });
@@ -220,7 +226,7 @@ bool finish_interrupted_commit(const fs::path& root, const fs::path& subject, co
     bool is_trusted = false;
     std::optional<CommitJournal> journal;
     try {
-        is_trusted = platform::has_trusted_owner(path, subject);
+        is_trusted = platform::has_trusted_owner(path, root);
         journal =
             CommitJournal::parse(File(path, path_text(path.filename()), platform::Handle::open_for_reading(path)));
     } catch (const std::exception& error) {

@@ -1,5 +1,7 @@
 #include "core/io/save/save.h"
 
+#include <algorithm>
+
 #include "core/io/io_error.h"
 #include "core/io/save/commit_journal.h"
 #include "core/io/save/kinds.h"
@@ -33,7 +35,10 @@ bool is_saved_as_store(const fs::path& path) {
         const std::string name = path_text(entry.path().filename());
         if (name.ends_with(".safetensors") || name.ends_with(".index.json")) return false;
     }
-    return true;
+    const fs::recursive_directory_iterator below(path, fs::directory_options::skip_permission_denied);
+    return std::any_of(begin(below), end(below), [](const fs::directory_entry& entry) {
+        return is_store_marker(path_text(entry.path().filename()));
+    });
 }
 
 /// For a target that is replaced whole: only a save that is still running stands in the way.

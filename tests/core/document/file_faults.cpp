@@ -39,6 +39,15 @@ bool is_journal(const fs::path& path) {
     return is_save_artefact(path.filename().string()) && !token_of(path);
 }
 
+std::set<fs::path> after_rename(const std::set<fs::path>& paths, const fs::path& from, const fs::path& to) {
+    std::set<fs::path> renamed;
+    for (const fs::path& path : paths) {
+        const auto key = key_within(from, path);
+        renamed.insert(path == from ? to : key ? to / *key : path);
+    }
+    return renamed;
+}
+
 }  // namespace
 
 void with_file_hook(const std::function<void(platform::FileCall&, int)>& hook, const std::function<void()>& action) {
@@ -89,6 +98,8 @@ std::string flaw_in_sync_order(const std::vector<TracedCall>& trace) {
         if (kind == CallKind::Remove && is_journal(path) && !(files.empty() && folders.empty()))
             return "the journal goes before its changes are durable";
         if (changes_content(kind)) files.insert(path);
+        if (renames) files = after_rename(files, path, destination);
+        if (renames) staging_folders = after_rename(staging_folders, path, destination);
         if (kind == CallKind::Create && !has_journal && path.string().find("journal") == std::string::npos)
             staging_folders.insert(path.parent_path());
         if (renames && is_journal(destination)) {

@@ -212,6 +212,27 @@ private slots:
         QCOMPARE(folder.read("precious") + folder.read("s/plain"), "keptkept");
     }
 
+    void a_strangers_journal_is_not_applied() {
+        if (::geteuid() != 0) QSKIP("only the superuser can give a file away");
+        const ScratchFolder folder;
+        patched_up_to(folder, 512);
+        QCOMPARE(::chown((folder / "a.tensorloupe-journal").c_str(), 4321, 4321), 0);
+        QVERIFY(fails_with(ErrorKind::Io, "another user", [&] { finish_interrupted_save(folder / "a"); }));
+
+        fs::create_directory(folder / staging);
+        const fs::path planted = folder.write(".b.tensorloupe-" + token + ".tmp", "new");
+        const CommitStep step{CommitStep::Kind::Replace, "b", token, FileStamp::of_entry(folder.write("b", "kept"))};
+        const fs::path journal = folder.write(".tensorloupe-commit", CommitJournal{token, "", {step}}.encode());
+        for (const fs::path& path : {planted, journal}) {
+            QCOMPARE(::chown(path.c_str(), 4321, 4321), 0);
+            QVERIFY(failure_of([&] { finish_interrupted_save(folder / "b"); }));
+            QCOMPARE(::chown(path.c_str(), 0, 0), 0);
+        }
+        QCOMPARE(folder.read("b"), "kept");
+        finish_interrupted_save(folder / "b");
+        QCOMPARE(folder.read("b"), "new");
+    }
+
     void litter_is_cleared_but_not_what_a_running_save_holds() {
         const ScratchFolder folder;
         Progress progress;

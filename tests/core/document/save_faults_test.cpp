@@ -70,9 +70,9 @@ public:
         const auto document = document_at(path_);
         std::vector<Entry> plain = document->tensors();
         std::erase_if(plain, [&](const Entry& entry) {
-            return !entry.error.empty() || entry.shape->num_elements() == 0 ||
-                   (entry.dtype_name != "uint8" && entry.dtype_name != "float32") ||
-                   !document->open_tensor(entry.name).read_only_reason.empty();
+            if (!entry.error.empty() || (entry.dtype_name != "uint8" && entry.dtype_name != "float32")) return true;
+            // Some are empty, read-only, or reach an element twice.
+            return failure_of([&] { take(*document, entry.name, "x[...] += 0"); }) || !document->undo().has_changed;
         });
         take(*document, plain.at(0).name, "x[...] += 1");
         if (way_ != Way::Patch || document->patch_obstacle().empty()) take(*document, plain.back().name, "x[...] += 2");
@@ -270,7 +270,11 @@ private slots:
             outcome_of(fault, number, [&] { document = document_at(trial->target()); });
             const std::string content = trial->saved_content();
             QVERIFY2(content == old_content || content == new_content, content.c_str());
-            QVERIFY(!document || content_of(*document) == content);
+            // A shard that cannot be read is listed as such.
+            const bool is_read = trace[number].kind == CallKind::Open || trace[number].kind == CallKind::Read;
+            const auto is_sound = [](const Entry& entry) { return entry.error.empty(); };
+            if (document && (!is_read || std::ranges::all_of(document->tensors(), is_sound)))
+                QVERIFY(content_of(*document) == content);
             QVERIFY(!has_journal(trial->folder()));
         });
     }

@@ -6,6 +6,7 @@
 #include "core/formats/text.h"
 #include "core/formats/zarr/store/store.h"
 #include "core/io/io_error.h"
+#include "core/io/save/places.h"
 
 namespace loupe::zarr {
 namespace {
@@ -67,7 +68,8 @@ public:
             std::error_code unknown;
             const bool is_folder = next->is_directory(unknown);
             if (is_folder && next->is_symlink(unknown) && leads_back(next->path(), folder)) continue;
-            if (!visit(path_text(next->path().filename()), is_folder)) return false;
+            const std::string name = path_text(next->path().filename());
+            if (!is_save_artefact(name) && !visit(name, is_folder)) return false;
         }
         if (code && !means_missing(code)) throw io_error(shown(folder), "list", code);
         return true;
