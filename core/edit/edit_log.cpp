@@ -63,10 +63,12 @@ bool EditLog::for_each_cell(const Region& region, std::int64_t from, std::int64_
     return std::ranges::any_of(shares_, [&](const Share& share) {
         const std::int64_t low = std::max(from, share.start);
         const std::int64_t high = std::min(end, share.end);
-        const auto visit_wanted = [visit, low, high, start = share.start](std::int32_t number, std::int64_t place,
-                                                                          const std::byte* value) {
-            const std::int64_t index = start + number;
-            return index >= low && index < high && visit(index, place, value);
+        // The number need not be loaded where the whole run counts and the visitor has no use for it.
+        const bool is_whole = high - low == share.run->size();
+        const auto visit_wanted = [=, start = share.start](const std::int32_t& number, std::int64_t place,
+                                                           const std::byte* value) {
+            return (is_whole || (start + number >= low && start + number < high)) &&
+                   visit(start + number, place, value);
         };
         return low < high && share.run->has_cells() && share.run->for_each_cell(grid, visit_wanted);
     });

@@ -36,6 +36,7 @@ public:
     EditRun(const EditRun& older, std::int64_t older_count, const EditRun& newer);
 
     const Edit& operator[](std::int64_t number) const { return *edits_[number]; }
+    std::int64_t size() const { return std::ssize(edits_); }
     bool has_cells() const { return !positions_.empty(); }
 
     /// Calls `found(number)` for the wide edits whose bounds meet those of a region, until it returns true.
@@ -76,14 +77,28 @@ private:
         return at + 1;
     }
 
+    /// Rows skip through the arrays, which the processor's own prefetcher does not follow.
+    void prefetch(std::size_t cell) const {
+        constexpr std::size_t cells_ahead = 64;
+        if (cell + cells_ahead > positions_.size()) return;
+        for (std::size_t i = 0; i < cells_ahead; i += 8) {
+            __builtin_prefetch(&positions_[cell + i]);
+            __builtin_prefetch(&values_[(cell + i) * item_bytes_]);
+        }
+    }
+
     template <class Visit>
     bool walk(std::span<const CellGrid::Axis> axes, std::int64_t start, std::int64_t place, std::size_t& at,
               const Visit& visit) const {
         const CellGrid::Axis axis = axes.front();
         if (axes.size() == 1) return walk_row(axis, start, place, at, visit);
+        std::size_t row_cell = positions_.size();
         for (std::int64_t i = 0; i < axis.count;) {
             const std::int64_t row = start + i * axis.stride;
             if ((at = seek(at, row)) == positions_.size()) break;
+            // The row after the next is likely to start twice as far on as this one did.
+            if (at > row_cell) prefetch(at + 2 * (at - row_cell));
+            row_cell = at;
             if (const std::int64_t beyond = positions_[at] - row - axis.inner_span; beyond > 0) {
                 i += beyond <= axis.stride ? 1 : divide_up(beyond, axis.stride);
             } else if (walk(axes.subspan(1), row, place + i++ * axis.place_stride, at, visit)) {
