@@ -9,6 +9,7 @@
 #include "core/compute/parallel.h"
 #include "core/compute/scan/cpu_kernels.h"
 #include "core/document/residency.h"
+#include "core/edit/statement.h"
 #include "core/source/file_source.h"
 #include "core/source/memory_source.h"
 #include "tests/core/analysis/scenes.h"
@@ -251,6 +252,19 @@ private slots:
         const Statistics alone = statistics(source);
         QVERIFY(shared.mean == alone.mean && shared.deviation == alone.deviation && shared.norm == alone.norm);
         QVERIFY(shared.distribution.quantile(0.3) == alone.distribution.quantile(0.3));
+    }
+
+    void arithmetic_and_masks_over_unwritten_chunks_are_counted_without_a_visit() {
+        const Sparse sparse;
+        const ViewMap x(sparse.draft->snapshot()->shape(), sparse.draft->snapshot()->dtype());
+        for (const char* text : {"x[isnan(x)] = 7", "x[:, 500_000:] += 2", "x[x == 0] -= 1"})
+            Statement::parse(text).apply(*sparse.draft, x);
+        Progress progress;
+        sparse.draft->check(progress);
+        const Statistics all = statistics(*view_of(*sparse.draft, "x.T"));
+        QCOMPARE(all.nan + all.zeros, 0);
+        QCOMPARE(all.maximum.value().index, (Dims{999'999, 5099}));
+        QCOMPARE(find(*view_of(*sparse.draft, "x"), "x == -1", 0).count, million * million / 2);
     }
 
     void unwritten_chunks_are_counted_without_a_visit() {
