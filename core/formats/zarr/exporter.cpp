@@ -57,7 +57,10 @@ public:
             std::vector<Attribute>& own = arrays_.at("").attributes;
             own.insert(own.begin(), attributes.begin(), attributes.end());
         }
-        for (const auto& [path, tensor] : std::map(arrays_)) add_coordinates(path, tensor);
+        for (const auto& [path, tensor] : std::map(arrays_)) {
+            name_scales(path, tensor);
+            add_coordinates(path, tensor);
+        }
 
         for (const auto& [path, tensor] : arrays_) job_.progress.expect(tensor.values->shape().num_elements());
         for (const auto& [path, tensor] : arrays_) write_array(path, tensor);
@@ -80,6 +83,17 @@ private:
         }
         if (path != name) job_.note(fmt::format("'{}' is named '{}' in the store", name, path));
         return path;
+    }
+
+    /// In HDF5 the coordinates of an axis have no axis name themselves, and xarray wants one for every array.
+    void name_scales(const std::string& path, const ExportedTensor& tensor) {
+        for (const AxisInfo& axis : tensor.axes) {
+            const auto scale = arrays_.find(child_key(parent_key(path), axis.name));
+            if (axis.name.empty() || scale == arrays_.end() || scale->second.values->ndim() != 1) continue;
+            std::vector<AxisInfo>& own = scale->second.axes;
+            own.resize(1);
+            if (own.front().name.empty()) own.front().name = axis.name;
+        }
     }
 
     /// As xarray has them: an array beside this one, under the name of the axis.
@@ -126,14 +140,17 @@ private:
     void write_array(const std::string& path, const ExportedTensor& tensor) const {
         Node node = new_array_node(3, *tensor.values, tensor.stored, job_.progress.stop());
         Json attributes = Json::of_object();
-        add_attributes(attributes, tensor.name, tensor.attributes);
+        std::vector<Attribute> given = tensor.attributes;
         if (std::ranges::any_of(tensor.axes, [](const AxisInfo& axis) { return !axis.name.empty(); })) {
             std::vector<Json> names;
             for (const AxisInfo& axis : tensor.axes)
                 names.push_back(axis.name.empty() ? Json{} : Json::of_text(axis.name));
             node.metadata.set("dimension_names", Json::of_list(std::move(names)));
-            attributes.erase(axis_names_key);
+            // These say the same, in the ways of version 2 and of HDF5.
+            std::erase_if(
+                given, [](const Attribute& one) { return one.name == axis_names_key || one.name == "DIMENSION_LIST"; });
         }
+        add_attributes(attributes, tensor.name, given);
         encode_missing_value(attributes, tensor.stored);
         const Array array = Array::parse(node);
         ArrayWriter(array, path, *tensor.values, *writer_, job_.progress).write_all();

@@ -186,6 +186,19 @@ private slots:
         QCOMPARE(root["attributes"]["missing"].text, "NaN");
     }
 
+    void an_array_is_replaced_by_a_view_of_itself() {
+        const ScratchFolder scratch;
+        const fs::path path = sample_store(scratch, "v3");
+        const auto document = zarr_document(path);
+        document->apply({Step::Kind::Duplicate, "ramps/shards", "copy"});
+        document->apply({Step::Kind::Statement, "ramps/shards", "x = x.T.astype('int8')"});
+        document->apply({Step::Kind::Rename, "ramps/shards", "turned"});
+        save_now(*document);
+        QCOMPARE(integers_at(path, "copy"), sample_ramp().view().to_vector<int>());
+        QCOMPARE(integers_at(path, "turned"), sample_ramp().view().transposed().to_vector<int>());
+        QCOMPARE(document->read_tensor("turned").values->to_string(), "int8 (5, 3, 2)");
+    }
+
     void edits_that_would_do_harm_are_refused() {
         const ScratchFolder scratch;
         const fs::path path = sample_store(scratch, "v3");
@@ -228,6 +241,15 @@ private slots:
         const SourcePtr lone = stored_source(*open_container(scratch / "a.zarr"), "");
         QCOMPARE(lone->chunk_shape(), Shape({501, 350}));
         QVERIFY(lone->read_all().view().compare(large.view()));
+    }
+
+    void an_export_names_the_axis_of_coordinates() {
+        const ScratchFolder scratch;
+        put_key(scratch, "s/w/zarr.json", array_json("2", "2", "int8", "0") + ", 'dimension_names': ['x']}");
+        put_key(scratch, "s/x/zarr.json", array_json("2", "2", "int8", "0") + "}");
+        Progress progress;
+        export_document(*zarr_document(scratch / "s"), {scratch / "a.zarr"}, progress);
+        QCOMPARE(open_container(scratch / "a.zarr")->axes("x").at(0).name, "x");
     }
 
     void a_huge_sparse_array_is_exported_sparse() {
