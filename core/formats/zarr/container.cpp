@@ -171,8 +171,9 @@ private:
 }  // namespace
 
 std::unique_ptr<Container> open_store(InputPtr input, StorePtr store, std::string structure_obstacle) {
-    return with_conventions(std::make_unique<ZarrContainer>(input, std::move(store), std::move(structure_obstacle)),
-                            *input);
+    const Input& opened = *input;
+    return with_conventions(
+        std::make_unique<ZarrContainer>(std::move(input), std::move(store), std::move(structure_obstacle)), opened);
 }
 
 }  // namespace loupe::zarr
