@@ -74,8 +74,7 @@ public:
         }
         heading_ = {dialect(), width()};
         std::size_t above = first_data_row();
-        heading_.first_row =
-            above < rows().size() ? rows()[above].place : Place{rows().back().place.line + 1, text_.size_bytes()};
+        heading_.first_row = above < rows().size() ? rows()[above].place : sample_.end;
         const std::size_t first = above;
         take_header(above);
         for (std::size_t index = 0; index < above; ++index) take_title(index, first);

@@ -95,7 +95,9 @@ void RowReader::refill() {
     if (held_bytes >= longest_row_bytes)
         fail_at(*text_, place_, fmt::format("is longer than {} MiB, or leaves a quote open", longest_row_bytes >> 20));
     const std::int64_t rest_bytes = text_->size_bytes() - place_.offset_bytes;
-    const std::int64_t wanted_bytes = std::clamp<std::int64_t>(held_bytes * 4, 1 << 17, longest_row_bytes);
+    // It starts small, for a reader of one row.
+    const std::int64_t usual_bytes = buffer_.empty() ? 1 << 12 : 1 << 17;
+    const std::int64_t wanted_bytes = std::clamp(held_bytes * 4, usual_bytes, longest_row_bytes);
     buffer_.resize(static_cast<std::size_t>(std::min(rest_bytes, wanted_bytes)));
     text_->read(place_.offset_bytes, std::as_writable_bytes(std::span(buffer_)));
     used_bytes_ = 0;

@@ -103,6 +103,7 @@ Sample Sample::of(const Bytes& text, Dialect dialect, Place start) {
                 follows_blank = true;
             } else {
                 sample.rows.push_back(summary_of(row, std::exchange(follows_blank, false)));
+                sample.end = reader.place();
                 taken_bytes += std::ssize(row.text);
                 if (taken_bytes > sample_bytes && sample.rows.size() >= fewest_sample_rows) break;
             }

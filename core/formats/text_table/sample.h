@@ -29,6 +29,8 @@ struct SampleRow {
 struct Sample {
     Dialect dialect;
     std::vector<SampleRow> rows;
+    /// Just after the last of them.
+    Place end;
     /// The places of the comments.
     std::vector<Place> comments;
     /// The usual number of cells, without the empty ones that a trailing separator makes.

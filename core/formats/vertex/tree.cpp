@@ -13,6 +13,7 @@ using EditKind = StructureEdit::Kind;
 
 /// The rest of a longer name stays in one key.
 constexpr int most_made_levels = 32;
+constexpr std::int64_t most_name_bytes = 64 << 20;
 
 bool mark_changed(Node& node) {
     for (Node& child : node.children) node.is_changed |= mark_changed(child);
@@ -37,11 +38,15 @@ Tree::Tree(Node root, Encoding encoding) : root_(std::move(root)), encoding_(enc
 
 void Tree::index(Node& node, Node* parent) {
     if (node.kind == Node::Kind::Other) return;
-    const std::string wanted = parent == nullptr ? "" : parent->name + (parent == &root_ ? "" : "/") + (node.key.empty() ? "\"\"" : node.key);
-    if (std::ssize(wanted) > 2 * longest_key_bytes) throw Error(ErrorKind::BadFile, fmt::format("a name is longer than {} bytes", 2 * longest_key_bytes));
+    const std::string wanted =
+        parent == nullptr ? "" : parent->name + (parent == &root_ ? "" : "/") + (node.key.empty() ? "\"\"" : node.key);
+    name_bytes_ += std::ssize(wanted);
+    if (name_bytes_ > most_name_bytes)
+        throw Error(ErrorKind::BadFile, fmt::format("the names take more than {} MiB", most_name_bytes >> 20));
     // A key may hold a slash, and so take the name of another's item.
     node.name = wanted;
-    while (!places_.try_emplace(node.name, Place{&node, parent}).second) node.name += fmt::format(" ({})", places_.size());
+    while (!places_.try_emplace(node.name, Place{&node, parent}).second)
+        node.name += fmt::format(" ({})", places_.size());
     for (Node& child : node.children) index(child, &node);
 }
 
@@ -75,7 +80,8 @@ std::string Tree::obstacle_to_name(const std::string& name) const {
 }
 
 std::string Tree::obstacle(const StructureEdit& edit) const {
-    if (edit.kind == EditKind::SetAttribute || edit.kind == EditKind::RemoveAttribute) return "a Vertex AI Tensor has no attributes";
+    if (edit.kind == EditKind::SetAttribute || edit.kind == EditKind::RemoveAttribute)
+        return "a Vertex AI Tensor has no attributes";
     try {
         if (edit.values && stored_dtype(edit.values->dtype()) != edit.values->dtype())
             return "a Vertex AI Tensor cannot hold " + edit.values->dtype().name() + "; convert it first";
@@ -83,7 +89,8 @@ std::string Tree::obstacle(const StructureEdit& edit) const {
         return error.what();
     }
     if (edit.kind == EditKind::Replace) return "";
-    if (root_.kind == Node::Kind::Leaf) return "the file is one tensor, without a name; export it into a struct to give it one";
+    if (root_.kind == Node::Kind::Leaf)
+        return "the file is one tensor, without a name; export it into a struct to give it one";
     const Node* node = edit.kind == EditKind::Add ? nullptr : find(edit.name);
     if (node != nullptr && node != &root_ && (node->kind == Node::Kind::Array || node->kind == Node::Kind::Object))
         return "that is a part of the prediction, and no tensor, list or struct";

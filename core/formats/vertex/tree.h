@@ -41,6 +41,7 @@ private:
         Node* parent;
     };
     std::map<std::string, Place> places_;
+    std::int64_t name_bytes_ = 0;
 };
 
 /// The dtype that a message holds these values as. Throws NotImplemented if there is none.

@@ -125,6 +125,7 @@ private slots:
         QVERIFY(refuses("1,2\npart two\n3,4\n", "line 2 has 1 cell"));
         QVERIFY(refuses("1;2\n3,4\n", "line 1 holds '1;2'"));
         QVERIFY(refuses("1,2\n3,4\n5,\"6\n", "line 3 opens a quote"));
+        QVERIFY(refuses("a,b\n\"c,d\n", "line 2 opens a quote"));
         QCOMPARE(values_of("c,v\n#f00,1\nred,2\n# note\n"), "i64 (2, 1): 1 2");
     }
 
