@@ -57,7 +57,8 @@ std::string JsonCursor::take_key() {
     const Extent extent = skip_value();
     if (extent.size_bytes > longest_key_bytes) fail(fmt::format("a key is longer than {} bytes", longest_key_bytes));
     const auto at = static_cast<std::size_t>(extent.offset_bytes - buffer_offset_bytes_);
-    const std::string literal = at < buffer_.size() ? buffer_.substr(at, static_cast<std::size_t>(extent.size_bytes)) : text_->read_text(extent);
+    const std::string literal = at < buffer_.size() ? buffer_.substr(at, static_cast<std::size_t>(extent.size_bytes))
+                                                    : text_->read_text(extent);
     expect(':');
     if (literal.find('\\') == literal.npos && is_utf8(literal)) return literal.substr(1, literal.size() - 2);
     try {
@@ -106,7 +107,8 @@ void JsonCursor::fail(const std::string& cause) const {
     std::int64_t line = 1;
     for (std::int64_t at = 0; at < end_bytes; at += cursor_buffer_bytes)
         line += std::ranges::count(text_->read_text({at, std::min(cursor_buffer_bytes, end_bytes - at)}), '\n');
-    throw Error(ErrorKind::BadFile, fmt::format("the JSON is damaged in line {}, at byte {}: {}", line, end_bytes, cause));
+    throw Error(ErrorKind::BadFile,
+                fmt::format("the JSON is damaged in line {}, at byte {}: {}", line, end_bytes, cause));
 }
 
 }  // namespace loupe::vertex

@@ -28,7 +28,8 @@ public:
     Node index() && {
         cursor_.seek(file_.read_start(3) == json_mark ? 3 : 0);
         Node root = any_value(0);
-        if (cursor_.peek() != '\0' || cursor_.offset_bytes() < file_.size_bytes()) cursor_.fail("more text follows the end");
+        if (cursor_.peek() != '\0' || cursor_.offset_bytes() < file_.size_bytes())
+            cursor_.fail("more text follows the end");
         if (root.kind == Node::Kind::Other) throw Error(ErrorKind::BadFile, "this JSON holds no Vertex AI Tensor");
         return root;
     }
@@ -79,7 +80,9 @@ private:
             return any_value(depth + 1);
         });
         node.span = since(start_bytes);
-        if (is_plain && std::ranges::any_of(node.children, [](const Node& child) { return child.kind != Node::Kind::Other; })) return node;
+        if (is_plain &&
+            std::ranges::any_of(node.children, [](const Node& child) { return child.kind != Node::Kind::Other; }))
+            return node;
         node_count_ = earlier_count;
         if (is_plain) return {.kind = Node::Kind::Other, .span = node.span};
         cursor_.seek(start_bytes);
@@ -89,7 +92,8 @@ private:
     bool shows_a_tensor(const std::string& key) {
         if (key != "dtype") return holds_values(field_named(key));
         const std::int64_t start_bytes = cursor_.offset_bytes();
-        return starts_with_dtype_name(file_.read_text({start_bytes, std::min<std::int64_t>(24, file_.size_bytes() - start_bytes)}));
+        return starts_with_dtype_name(
+            file_.read_text({start_bytes, std::min<std::int64_t>(24, file_.size_bytes() - start_bytes)}));
     }
 
     Node tensor(int depth) {
@@ -101,7 +105,8 @@ private:
             std::set<std::string> keys;
             for (bool is_first = true; cursor_.has_item('}', is_first); is_first = false) {
                 const std::string key = cursor_.take_key();
-                if (node.error.empty() && !keys.insert(key).second) node.error = "the key " + excerpt(key) + " appears twice";
+                if (node.error.empty() && !keys.insert(key).second)
+                    node.error = "the key " + excerpt(key) + " appears twice";
                 read_field(node, key, head, depth);
             }
         } else {
@@ -123,7 +128,8 @@ private:
         const char first = cursor_.peek();
         const bool is_sound = field && node.error.empty();
         if (is_sound && field->is_typed_list() && first == '[') return read_values(node, *field);
-        if (is_sound && ((field->number == ListField && first == '[') || (field->number == StructField && first == '{')))
+        if (is_sound &&
+            ((field->number == ListField && first == '[') || (field->number == StructField && first == '{')))
             return read_items(node, field->number == ListField ? Node::Kind::List : Node::Kind::Struct, depth);
         const Extent extent = cursor_.skip_value();
         if (!node.error.empty()) return;
@@ -157,7 +163,8 @@ private:
 
     void read_content(Node& node, Extent extent) {
         try {
-            std::string bytes = TensorMessage::from_json("{\"tensorVal\":" + file_.read_text(extent) + "}").tensor_val();
+            std::string bytes =
+                TensorMessage::from_json("{\"tensorVal\":" + file_.read_text(extent) + "}").tensor_val();
             if (bytes.empty()) return;
             node.content = bytes_in_memory(std::move(bytes), file_.name());
             node.body = {extent.offset_bytes + 1, extent.size_bytes - 2};
@@ -170,7 +177,8 @@ private:
         Node items;
         std::set<std::string> keys;
         read_children(items, [&](const std::string& key) -> std::optional<Node> {
-            if (kind == Node::Kind::Struct && !keys.insert(key).second) node.error = "the key " + excerpt(key) + " appears twice";
+            if (kind == Node::Kind::Struct && !keys.insert(key).second)
+                node.error = "the key " + excerpt(key) + " appears twice";
             return tensor(depth + 1);
         });
         if (items.children.empty() && node.body.offset_bytes > 0) return;
@@ -188,17 +196,21 @@ private:
 }  // namespace
 
 bool is_json_of_tensors(const Bytes& file) {
-    const auto visible = [](std::string_view text) { return trimmed(text.substr(text.starts_with(json_mark) ? 3 : 0)); };
+    const auto visible = [](std::string_view text) {
+        return trimmed(text.substr(text.starts_with(json_mark) ? 3 : 0));
+    };
     if (const std::string start = file.read_start(512); visible(start).find_first_of("{[") != 0) return false;
     const std::string start = file.read_start(1 << 20);
     // Each key with a colon, from its closing quote back. A vocabulary may have such words, but with numbers.
     for (std::size_t colon = 0; (colon = start.find(':', colon + 1)) != start.npos;) {
-        const std::string_view before = trimmed(std::string_view(start).substr(colon - std::min<std::size_t>(colon, 24), std::min<std::size_t>(colon, 24)));
+        const std::string_view before = trimmed(
+            std::string_view(start).substr(colon - std::min<std::size_t>(colon, 24), std::min<std::size_t>(colon, 24)));
         if (before.size() < 2 || !before.ends_with('"')) continue;
         const std::string_view key = before.substr(before.rfind('"', before.size() - 2) + 1);
         const std::string_view value = trimmed(std::string_view(start).substr(colon + 1, 256));
         const auto field = field_named(key.substr(0, key.size() - 1));
-        if (holds_values(field) ? value.find_first_of("[{\"") == 0 : field && starts_with_dtype_name(value)) return true;
+        if (holds_values(field) ? value.find_first_of("[{\"") == 0 : field && starts_with_dtype_name(value))
+            return true;
     }
     return false;
 }

@@ -29,14 +29,17 @@ void settle_content(Node& leaf, const TensorMessage& head) {
         leaf.dtype = dtype_for(head.dtype());
         leaf.shape = head.shape();
         leaf.warning = "the schema gives tensor_val no layout, so little-endian and row-major is a guess";
-        if (!leaf.dtype.has_handles() && checked_multiply(leaf.shape.num_elements(), leaf.dtype.item_bytes()) == size_bytes) return;
+        if (!leaf.dtype.has_handles() &&
+            checked_multiply(leaf.shape.num_elements(), leaf.dtype.item_bytes()) == size_bytes)
+            return;
     } catch (const Error&) {
         leaf.warning.clear();
     }
     leaf.dtype = DType::UInt8;
     leaf.shape = {size_bytes};
-    leaf.warning = fmt::format("these are the bytes of tensor_val, to which the schema gives no layout; the message says {} [{}]",
-                               MessageSchema::text_of(head.dtype()), abbreviated(join(head.shape()), 200));
+    leaf.warning =
+        fmt::format("these are the bytes of tensor_val, to which the schema gives no layout; the message says {} [{}]",
+                    MessageSchema::text_of(head.dtype()), abbreviated(join(head.shape()), 200));
 }
 
 void settle_values(Node& leaf, const TensorMessage& head) {
@@ -47,14 +50,17 @@ void settle_values(Node& leaf, const TensorMessage& head) {
     leaf.data_type = is_bare ? field.last_dtype : head.dtype();
     const DType dtype = dtype_for(leaf.data_type);
     if (count > 0 && (leaf.data_type < field.first_dtype || leaf.data_type > field.last_dtype))
-        throw_invalid(fmt::format("{} does not match the dtype {}", field.name, MessageSchema::text_of(leaf.data_type)));
+        throw_invalid(
+            fmt::format("{} does not match the dtype {}", field.name, MessageSchema::text_of(leaf.data_type)));
     leaf.dtype = count > 0 && field.holds_bytes() ? DType(DType::Blob) : dtype;
     leaf.shape = is_bare && head.shape().empty() && count > 1 ? Shape{count} : Shape(head.shape());
     if (leaf.shape.num_elements() != count) {
         throw_invalid(fmt::format("the shape {} takes {}, but there {} {}", leaf.shape.to_string(),
                                   counted(leaf.shape.num_elements(), "value"), count == 1 ? "is" : "are", count));
     }
-    if (is_bare) leaf.warning = fmt::format("it has no dtype, so {} is taken for {}", field.name, MessageSchema::text_of(leaf.data_type));
+    if (is_bare)
+        leaf.warning =
+            fmt::format("it has no dtype, so {} is taken for {}", field.name, MessageSchema::text_of(leaf.data_type));
 }
 
 }  // namespace

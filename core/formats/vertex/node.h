@@ -49,9 +49,9 @@ struct Node {
         Leaf,
         List,
         Struct,
-        Array,   ///< These two are what surrounds tensors: a request, a response, any JSON.
+        Array,  ///< These two are what surrounds tensors: a request, a response, any JSON.
         Object,
-        Other,   ///< A value there that holds no tensor. In an array it may stand for several in a row.
+        Other,  ///< A value there that holds no tensor. In an array it may stand for several in a row.
     };
 
     Kind kind = Kind::Struct;

@@ -38,7 +38,8 @@ bool has_its_type(const WireField& wire, const MessageField& field) {
 /// The fields of one message in a file, whose payloads it does not read.
 class WireWalk {
 public:
-    WireWalk(ByteReader& reader, Extent message) : reader_(reader), at_bytes_(message.offset_bytes), end_bytes_(end_of(message)) {}
+    WireWalk(ByteReader& reader, Extent message)
+        : reader_(reader), at_bytes_(message.offset_bytes), end_bytes_(end_of(message)) {}
 
     /// With `may_be_cut`, a payload may stick out of the message, which it then ends.
     std::optional<WireField> next(bool may_be_cut = false) {
@@ -94,7 +95,9 @@ bool looks_like_tensor(ByteReader& reader, Extent message, int depth) {
         if (!wire) break;
         const auto field = field_numbered(wire->number);
         if (!field && list && wire->number > 16) continue;
-        if (!field || !has_its_type(*wire, *field) || (list && field->number > ShapeField && list->number != field->number)) return false;
+        if (!field || !has_its_type(*wire, *field) ||
+            (list && field->number > ShapeField && list->number != field->number))
+            return false;
         reader.seek(wire->payload.offset_bytes);
         if (field->number == DTypeField) {
             if (MessageSchema::is_set(dtype)) return false;
@@ -104,7 +107,8 @@ bool looks_like_tensor(ByteReader& reader, Extent message, int depth) {
             if (wire->payload.size_bytes > 10 * max_rank) return false;
         } else if (field->number == ListField || field->number == StructField) {
             std::optional<WireField> item = wire;
-            for (WireWalk entry(reader, wire->payload); item && field->number == StructField && item->number != 2;) item = entry.next(true);
+            for (WireWalk entry(reader, wire->payload); item && field->number == StructField && item->number != 2;)
+                item = entry.next(true);
             const bool is_empty = !item || item->payload.size_bytes == 0;
             if (!is_empty) return depth > 8 || looks_like_tensor(reader, item->payload, depth + 1);
         } else {
@@ -134,11 +138,13 @@ std::optional<Envelope> envelope_of(ByteReader& reader, Extent message) {
         reader.seek(wire->payload.offset_bytes);
         const std::string_view start = reader.take(std::min<std::int64_t>(wire->payload.size_bytes, 9));
         if (start != "projects/" && (start.empty() || start.front() < 'a' || start.front() > 'z' || !is_text(start))) {
-            return looks_like_tensor(reader, wire->payload, 1) ? std::optional(Envelope{1, "outputs", 2}) : std::nullopt;
+            return looks_like_tensor(reader, wire->payload, 1) ? std::optional(Envelope{1, "outputs", 2})
+                                                               : std::nullopt;
         }
         wire = walk.next(true);
     }
-    const bool is_request = wire && wire->number == 2 && wire->type == WireType::Sized && looks_like_tensor(reader, wire->payload, 1);
+    const bool is_request =
+        wire && wire->number == 2 && wire->type == WireType::Sized && looks_like_tensor(reader, wire->payload, 1);
     return is_request ? std::optional(Envelope{2, "inputs", 3}) : std::nullopt;
 }
 
@@ -151,7 +157,8 @@ public:
         const auto envelope = envelope_of(reader_, all);
         if (!envelope) return tensor(all, 0);
         Node root{.kind = Node::Kind::Object, .span = all};
-        Node& tensors = root.children.emplace_back(Node{.kind = Node::Kind::Array, .key = envelope->tensors_name, .field_number = envelope->tensors_field});
+        Node& tensors = root.children.emplace_back(
+            Node{.kind = Node::Kind::Array, .key = envelope->tensors_name, .field_number = envelope->tensors_field});
         for (WireWalk walk(reader_, all); const auto wire = walk.next();) {
             const bool is_parameters = wire->number == envelope->parameters_field && root.children.size() == 1;
             if (wire->type != WireType::Sized || (wire->number != envelope->tensors_field && !is_parameters)) {
@@ -186,14 +193,17 @@ private:
         std::int64_t values_end_bytes = -1;
         for (WireWalk walk(reader_, message); const auto wire = walk.next();) {
             const auto field = field_numbered(wire->number);
-            if (field && !has_its_type(*wire, *field)) node.error = fmt::format("{} has the wrong wire type", field->name);
+            if (field && !has_its_type(*wire, *field))
+                node.error = fmt::format("{} has the wrong wire type", field->name);
             if (!node.error.empty()) break;
             if (!field || field->number <= ShapeField) {
                 keep(node, wire->whole);
-                if (field && std::ssize(head) + wire->whole.size_bytes > longest_key_bytes) node.error = "the shape is too long";
+                if (field && std::ssize(head) + wire->whole.size_bytes > longest_key_bytes)
+                    node.error = "the shape is too long";
                 if (field && node.error.empty()) head += text_of(wire->whole);
             } else if (field->is_typed_list()) {
-                add_values(node, *field, *wire, std::exchange(values_end_bytes, end_of(wire->whole)) == wire->whole.offset_bytes);
+                add_values(node, *field, *wire,
+                           std::exchange(values_end_bytes, end_of(wire->whole)) == wire->whole.offset_bytes);
             } else if (field->number == ContentField) {
                 node.content = wire->payload.size_bytes > 0 ? bytes_within(file_, wire->payload) : nullptr;
             } else {
@@ -212,14 +222,16 @@ private:
         ValueList& list = node.values;
         const WireType type = type_of_one(field);
         if (wire.type != type && wire.payload.size_bytes == 0) return;
-        if (list.count > 0 && list.field.number != field.number) node.error = fmt::format("both {} and {} are set", list.field.name, field.name);
+        if (list.count > 0 && list.field.number != field.number)
+            node.error = fmt::format("both {} and {} are set", list.field.name, field.name);
         if (type == WireType::Sized && wire.payload.size_bytes > longest_value_bytes)
             node.error = fmt::format("a string is longer than {} MiB", longest_value_bytes >> 20);
         if (!node.error.empty()) return;
         list.field = field;
         if (wire.type == type) return list.add({wire.whole}, 1, follows_values);
         const std::int64_t item_bytes = type == WireType::Fixed32 ? 4 : 8;
-        if (type != WireType::Varint && wire.payload.size_bytes % item_bytes != 0) node.error = fmt::format("{} ends in the middle of a number", field.name);
+        if (type != WireType::Varint && wire.payload.size_bytes % item_bytes != 0)
+            node.error = fmt::format("{} ends in the middle of a number", field.name);
         WireWalk numbers(reader_, wire.payload);
         const std::int64_t end_bytes = end_of(wire.payload);
         for (std::int64_t at = wire.payload.offset_bytes; at < end_bytes && node.error.empty();) {
@@ -241,8 +253,10 @@ private:
         node.kind = kind;
         std::string key = kind == Node::Kind::List ? std::to_string(node.children.size()) : "";
         Extent message = kind == Node::Kind::List ? wire.payload : Extent{};
-        for (WireWalk entry(reader_, kind == Node::Kind::List ? Extent{} : wire.payload); const auto part = entry.next();) {
-            if (part->number == 1 && part->payload.size_bytes > longest_key_bytes) throw Error(ErrorKind::BadFile, fmt::format("a key is longer than {} bytes", longest_key_bytes));
+        for (WireWalk entry(reader_, kind == Node::Kind::List ? Extent{} : wire.payload);
+             const auto part = entry.next();) {
+            if (part->number == 1 && part->payload.size_bytes > longest_key_bytes)
+                throw Error(ErrorKind::BadFile, fmt::format("a key is longer than {} bytes", longest_key_bytes));
             if (part->number == 1) key = text_of(part->payload);
             if (part->number == 2) message = part->payload;
         }

@@ -16,7 +16,11 @@ namespace {
 class ListStore final : public ChunkStore {
 public:
     ListStore(BytesPtr file, Encoding encoding, const Node& leaf)
-        : file_(std::move(file)), encoding_(encoding), name_(leaf.name), data_type_(leaf.data_type), list_(leaf.values) {}
+        : file_(std::move(file)),
+          encoding_(encoding),
+          name_(leaf.name),
+          data_type_(leaf.data_type),
+          list_(leaf.values) {}
 
     bool may_be_sparse() const override { return false; }
 
@@ -45,10 +49,13 @@ private:
             text += (is_packed ? field_start(list_.field.number, extent.size_bytes) : "") + file_->read_text(extent);
         const std::int64_t first = chunk * list_.chunk_length();
         try {
-            TensorMessage message = encoding_ == Encoding::Json
-                                        ? TensorMessage::from_json(fmt::format("{{\"{}\":[{}]}}", list_.field.json_name, text))
-                                        : TensorMessage::from_protobuf(text);
-            return message.set_dtype(data_type_).set_shape({std::min(list_.chunk_length(), list_.count - first)}).to_tensor();
+            TensorMessage message =
+                encoding_ == Encoding::Json
+                    ? TensorMessage::from_json(fmt::format("{{\"{}\":[{}]}}", list_.field.json_name, text))
+                    : TensorMessage::from_protobuf(text);
+            return message.set_dtype(data_type_)
+                .set_shape({std::min(list_.chunk_length(), list_.count - first)})
+                .to_tensor();
         } catch (const Error& error) {
             throw Error(ErrorKind::BadFile,
                         fmt::format("{}: {}{}{}{}", file_->name(), name_, name_.empty() ? "" : ": ",
@@ -68,9 +75,10 @@ private:
 SourcePtr leaf_values(BytesPtr file, Encoding encoding, const Node& leaf, std::shared_ptr<ChunkCache> cache) {
     const std::int64_t count = leaf.shape.num_elements();
     if (leaf.content) return std::make_shared<FileSource>(leaf.content, FilePlacement{}, Shape{count}, leaf.dtype);
-    return std::make_shared<ChunkedSource>(BlockGrid({count}, {std::clamp<std::int64_t>(count, 1, leaf.values.chunk_length())}),
-                                           Tensor::zeros({}, leaf.dtype).view().at({}),
-                                           std::make_shared<ListStore>(std::move(file), encoding, leaf), std::move(cache));
+    return std::make_shared<ChunkedSource>(
+        BlockGrid({count}, {std::clamp<std::int64_t>(count, 1, leaf.values.chunk_length())}),
+        Tensor::zeros({}, leaf.dtype).view().at({}), std::make_shared<ListStore>(std::move(file), encoding, leaf),
+        std::move(cache));
 }
 
 std::string field_start(std::uint32_t number, std::int64_t size_bytes) {

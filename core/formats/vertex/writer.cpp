@@ -175,7 +175,9 @@ private:
             return values.shape().num_elements() * stored.item_bytes();
         const auto [known, is_new] = values_bytes_.try_emplace(&leaf, 0);
         std::int64_t& size_bytes = known->second;
-        if (is_new) for_each_block(leaf.new_values, [&](const ConstTensorView& block) { size_bytes += std::ssize(wire_values(leaf, block)); });
+        if (is_new)
+            for_each_block(leaf.new_values,
+                           [&](const ConstTensorView& block) { size_bytes += std::ssize(wire_values(leaf, block)); });
         return size_bytes;
     }
 
@@ -184,7 +186,9 @@ private:
         const Source& values = *leaf.new_values;
         std::string start = leaf.is_replaced ? head_message(values).to_protobuf() : "";
         if (!stored_dtype(values.dtype()).is_numeric() || values.shape().num_elements() == 0) return start;
-        const std::uint32_t number = writes_content(leaf) ? std::uint32_t{ContentField} : static_cast<std::uint32_t>(sample_list(values).to_protobuf().front() >> 3);
+        const std::uint32_t number = writes_content(leaf)
+                                         ? std::uint32_t{ContentField}
+                                         : static_cast<std::uint32_t>(sample_list(values).to_protobuf().front() >> 3);
         return start + field_start(number, values_bytes(leaf));
     }
 
@@ -192,7 +196,8 @@ private:
         if (child.kind == Node::Kind::Array) return "";
         const std::int64_t size_bytes = message_bytes(child);
         if (parent.kind == Node::Kind::List) return field_start(ListField, size_bytes);
-        if (parent.kind != Node::Kind::Struct) return field_start((parent.is_indexed() ? parent : child).field_number, size_bytes);
+        if (parent.kind != Node::Kind::Struct)
+            return field_start((parent.is_indexed() ? parent : child).field_number, size_bytes);
         const std::string entry = field_start(1, std::ssize(child.key)) + child.key + field_start(2, size_bytes);
         return field_start(StructField, std::ssize(entry) + size_bytes) + entry;
     }
@@ -205,7 +210,8 @@ private:
         if (const auto known = message_bytes_.find(&node); known != message_bytes_.end()) return known->second;
         std::int64_t size_bytes = node.kind == Node::Kind::Leaf ? std::ssize(leaf_start(node)) + values_bytes(node) : 0;
         for (const Extent& field : node.other_fields) size_bytes += node.is_replaced ? 0 : field.size_bytes;
-        for (const Node& child : node.children) size_bytes += std::ssize(child_start(node, child)) + message_bytes(child);
+        for (const Node& child : node.children)
+            size_bytes += std::ssize(child_start(node, child)) + message_bytes(child);
         return message_bytes_[&node] = size_bytes;
     }
 
