@@ -36,8 +36,10 @@ void copy_raw_bytes(const Bytes& from, platform::Extent extent, const FileWriter
 
 class RawContainer final : public Container {
 public:
-    RawContainer(std::shared_ptr<const File> file, RawLayout layout)
-        : file_(std::move(file)), layout_(std::move(layout)), shape_(raw_shape(layout_, file_->size_bytes())) {}
+    explicit RawContainer(const InputPtr& input)
+        : file_(input->file()),
+          layout_(input->options().raw.value()),
+          shape_(raw_shape(layout_, file_->size_bytes())) {}
 
     void list(const std::string& group, const std::function<void(Entry)>& found,
               const std::stop_token& /*stop*/) const override {
@@ -136,7 +138,7 @@ bool is_raw(const Input& input) {
 }
 
 std::unique_ptr<Container> open_raw(InputPtr input) {
-    return std::make_unique<RawContainer>(input->file(), input->options().raw.value());
+    return std::make_unique<RawContainer>(std::move(input));
 }
 
 PythonLoader raw_in_python(const PythonRequest& request) {

@@ -283,7 +283,7 @@ private:
                 fmt::format("line {} is taken for the header, although it holds numbers too", row.place.line);
         heading_.header = row.place;
         heading_.header_line = row_at(above)->text;
-        if (lacks_corner) std::ranges::rotate(heading_.names, heading_.names.end() - 1);
+        if (lacks_corner) std::rotate(heading_.names.begin(), heading_.names.end() - 1, heading_.names.end());
         if (lacks_corner) sample_.rows[above].indent = 0;
     }
 

@@ -19,10 +19,10 @@ constexpr const char* why_read_only = "a text table cannot be saved; export it, 
 
 class TableContainer final : public Container {
 public:
-    explicit TableContainer(const Input& input)
-        : table_(std::make_shared<Table>(Table::survey(narrow_text(input.file())))),
-          values_(table_values(table_, input.cache())),
-          row_labels_(row_labels(table_, input.cache())) {}
+    explicit TableContainer(const InputPtr& input)
+        : table_(std::make_shared<Table>(Table::survey(narrow_text(input->file())))),
+          values_(table_values(table_, input->cache())),
+          row_labels_(row_labels(table_, input->cache())) {}
 
     void list(const std::string& group, const std::function<void(Entry)>& found,
               const std::stop_token& /*stop*/) const override {
@@ -111,7 +111,7 @@ bool is_table(const Input& input) {
 }
 
 std::unique_ptr<Container> open_table(InputPtr input) {
-    return std::make_unique<TableContainer>(*input);
+    return std::make_unique<TableContainer>(std::move(input));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 #include "core/formats/text.h"
 #include "core/formats/vertex/index.h"

@@ -109,11 +109,12 @@ bool is_vertex(const Input& input) {
 }
 
 std::unique_ptr<Container> open_vertex(InputPtr input) {
+    const std::string name = input->name();
+    const Encoding encoding = is_json_of_tensors(*input->file()) ? Encoding::Json : Encoding::Protobuf;
     try {
-        return std::make_unique<VertexContainer>(
-            input, is_json_of_tensors(*input->file()) ? Encoding::Json : Encoding::Protobuf);
+        return std::make_unique<VertexContainer>(std::move(input), encoding);
     } catch (const Error& error) {
-        throw error.about(input->name());
+        throw error.about(name);
     }
 }
 

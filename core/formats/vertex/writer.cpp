@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <limits>
+#include <utility>
 
 #include "core/formats/vertex/values.h"
 #include "core/message/base64.h"

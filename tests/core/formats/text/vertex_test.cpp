@@ -1,5 +1,7 @@
 #include <QTest>
 
+#include <algorithm>
+
 #include "core/document/document.h"
 #include "core/document/export.h"
 #include "core/io/save/save.h"
