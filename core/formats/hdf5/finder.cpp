@@ -15,7 +15,9 @@ std::pair<std::uint64_t, std::uint64_t> identity_of(const File& file) {
 
 }  // namespace
 
-Finder::Finder(InputPtr input) : home_{input, Session::read(input->file())} {}
+Finder::Finder(InputPtr input) : home_{std::move(input)} {
+    home_.session = Session::read(home_.input->file());
+}
 
 std::vector<Found> Finder::find(const LinkedFile& file, const std::string& group, std::span<const std::string> paths,
                                 const std::stop_token& stop) const {

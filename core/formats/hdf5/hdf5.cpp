@@ -34,7 +34,7 @@ class Hdf5Container final : public Container {
 public:
     explicit Hdf5Container(InputPtr input)
         : file_(input->file()),
-          finder_(about_tensor(*file_, "it cannot be opened as HDF5", [&] { return Finder(input); })),
+          finder_(about_tensor(*file_, "it cannot be opened as HDF5", [&] { return Finder(std::move(input)); })),
           lister_(finder_) {}
 
     void list(const std::string& group, const std::function<void(Entry)>& found,
@@ -137,7 +137,8 @@ bool is_hdf5(const Input& input) {
 }
 
 std::unique_ptr<Container> open_hdf5(InputPtr input) {
-    return with_conventions(std::make_unique<hdf5::Hdf5Container>(input), *input);
+    const Input& kept = *input;
+    return with_conventions(std::make_unique<hdf5::Hdf5Container>(std::move(input)), kept);
 }
 
 PythonLoader hdf5_in_python(const PythonRequest& request) {

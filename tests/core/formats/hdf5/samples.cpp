@@ -131,16 +131,16 @@ void write_every_type(hid_t file, const Options& options) {
     };
     const hsize_t pair = 2;
     const Id big_pair(H5Tarray_create2(H5T_STD_I16BE, 1, &pair));
-    add("array", big_pair, "\0\1\0\2\0\3\1\0");
+    add("array", big_pair, std::to_array("\0\1\0\2\0\3\1\0").data());
 
     const Id inner(H5Tcreate(H5T_COMPOUND, 3));
     check(H5Tinsert(inner, "little", 1, H5T_STD_U16LE));
     const Id record(H5Tcreate(H5T_COMPOUND, 12));
     check(H5Tinsert(record, "big", 0, big_pair));
     check(H5Tinsert(record, "inner", 5, inner));
-    add("numbers", record, "\0\1\0\2??\3\0????\1\0\0\4??\0\1????");
+    add("numbers", record, std::to_array("\0\1\0\2??\3\0????\1\0\0\4??\0\1????").data());
     check(H5Tinsert(record, "text", 8, string_type(4)));
-    add("record", record, "\0\1\0\2??\3\0ab\0?\1\0\0\4??\0\1cdef");
+    add("record", record, std::to_array("\0\1\0\2??\3\0ab\0?\1\0\0\4??\0\1cdef").data());
 
     const Id padded = string_type(3);
     check(H5Tset_strpad(padded, H5T_STR_SPACEPAD));
@@ -168,12 +168,12 @@ void write_every_type(hid_t file, const Options& options) {
     const Id colour(H5Tenum_create(H5T_STD_I16BE));
     check(H5Tenum_insert(colour, "RED", "\1\0"));
     check(H5Tenum_insert(colour, "BLUE", "\xff\xff"));
-    add("enum", colour, "\xff\xff\1\0");
-    add("bits", H5T_STD_B16BE, "\1\0\0\1");
+    add("enum", colour, std::to_array("\xff\xff\1\0").data());
+    add("bits", H5T_STD_B16BE, std::to_array("\1\0\0\1").data());
     add("opaque", Id(H5Tcreate(H5T_OPAQUE, 2)), "abcd");
     const Id time(H5Tcreate(H5T_OPAQUE, 8));
     check(H5Tset_tag(time, "NUMPY:>M8[D]"));
-    add("date", time, "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\2");
+    add("date", time, std::to_array("\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\2").data());
     add("long", H5T_NATIVE_LDOUBLE, std::array{1.5L, -2.0L}.data());
     std::array<hobj_ref_t, 2> references{};
     check(H5Rcreate(references.data(), create_group(create_group(file, "g"), "h"), ".", H5R_OBJECT, -1));
