@@ -37,7 +37,8 @@ std::vector<ui::OpenRequest> requests_of(const WindowOptions& options) {
         const Address address = Address::parse(text);
         requests.push_back({.path = address.path,
                             .tensor_name = address.tensor_name ? address.tensor_name : options.tensor_name,
-                            .view = options.view});
+                            .view = options.view,
+                            .options = options.opening});
         if (options.mode) requests.back().mode = ui::mode_named(*options.mode);
     }
     return requests;
@@ -78,6 +79,7 @@ int run(std::span<char*> arguments) {
     if (options.screenshot) screenshot_when_settled(window, *options.screenshot);
     window.open(requests_of(options));
     window.show();
+    if (!options.screenshot) window.offer_left_over_edits();
     return QApplication::exec();
 }
 

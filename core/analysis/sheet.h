@@ -1,14 +1,24 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 
+#include "core/analysis/field_columns.h"
 #include "core/edit/snapshot.h"
 #include "core/view/view_map.h"
 
 namespace loupe {
 
+/// Whether values of this dtype can be coloured, drawn and summed up. An enum counts as its integers.
+inline bool is_drawable(DType dtype) {
+    return dtype.is_numeric() || dtype.kind() == DType::Kind::Enum;
+}
+/// A view of enums as their integers; any other as it is.
+ViewMap as_numbers(const ViewMap& view);
+
 /// What the canvas shows: a matrix view of a storage at one moment. It never changes.
+/// A cell is an element, except that a record takes one column for each of its fields.
 class Sheet {
 public:
     /// `matrix` has rank 2.
@@ -24,10 +34,22 @@ public:
     const std::shared_ptr<const Snapshot>& snapshot() const { return snapshot_; }
     const ViewMap& map() const { return map_; }
     std::int64_t rows() const { return map_.shape()[0]; }
-    std::int64_t columns() const { return map_.shape()[1]; }
+    std::int64_t columns() const { return map_.shape()[1] * columns_per_element(); }
     DType dtype() const { return values_->dtype(); }
 
+    /// Never null; empty unless the elements are records.
+    const std::shared_ptr<const std::vector<FieldColumn>>& fields() const { return fields_; }
+    std::int64_t columns_per_element() const { return std::max<std::int64_t>(std::ssize(*fields_), 1); }
+    /// Null unless the elements are records.
+    const FieldColumn* field_at(std::int64_t column) const {
+        return fields_->empty() ? nullptr : &(*fields_)[column % columns_per_element()];
+    }
+    /// The region of the matrix that holds these cells.
+    Region elements_of(Region cells) const;
+
+    /// In the shape of the matrix.
     SourcePtr values() const { return values_; }
+    SourcePtr numbers() const { return dtype().is_numeric() ? values_ : snapshot_->view(as_numbers(map_)); }
     /// The snapshot's masks in this shape; null where it has none, and where a cell is not one stored element.
     SourcePtr unwritten_mask() const { return placed(snapshot_->unwritten_mask()); }
     SourcePtr unsaved_mask() const { return placed(snapshot_->unsaved_mask()); }
@@ -39,6 +61,7 @@ private:
     std::shared_ptr<const Snapshot> snapshot_;
     ViewMap map_;
     SourcePtr values_;
+    std::shared_ptr<const std::vector<FieldColumn>> fields_;
 };
 
 }  // namespace loupe

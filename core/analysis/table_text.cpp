@@ -1,17 +1,63 @@
 #include "core/analysis/table_text.h"
 
-namespace loupe {
+#include <fmt/core.h>
 
-std::string table_text(const Source& matrix, Progress& progress) {
-    constexpr std::int64_t cells_between_reports = 4096;
-    const Tensor values = matrix.read(Region::all(matrix.shape()), progress.stop());
-    const ConstTensorView view = values.view();
-    progress.expect(view.size());
+#include <cmath>
+
+#include "core/analysis/tile.h"
+#include "core/tensor/literal.h"
+#include "core/tensor/utf8.h"
+
+namespace loupe {
+namespace {
+
+bool holds_words(const Scalar& value) {
+    const DType::Kind kind = value.dtype().kind();
+    return kind == DType::Kind::Text || (kind == DType::Kind::Bytes && is_utf8(value.text()));
+}
+
+}  // namespace
+
+std::string cell_text(const Scalar& value) {
+    std::string quoted = value.to_string();
+    if (value.dtype().kind() != DType::Kind::Text || quoted.find_first_of("\\\"") != std::string::npos) return quoted;
+    const std::string text = value.text();
+    const bool is_plain = !text.empty() && trimmed(text) == text && text.find_first_of("=+-@'[(") != 0;
+    return is_plain ? text : quoted;
+}
+
+std::string glance_text(const Scalar& value, std::size_t most_characters) {
+    constexpr std::size_t longest_exact_float = 11;
+    std::string whole = holds_words(value) ? value.text() : value.to_string();
+    if (value.dtype().kind() == DType::Kind::Float) {
+        const auto number = value.to<double>();
+        if (!std::isfinite(number)) return std::isnan(number) ? "NaN" : number > 0 ? "+Inf" : "-Inf";
+        return whole.size() > longest_exact_float ? fmt::format("{:.7g}", number) : whole;
+    }
     std::string text;
-    for (std::int64_t i = 0; i < view.size(); ++i) {
-        if (i > 0) text += i % view.shape()[1] == 0 ? '\n' : '\t';
-        text += Scalar::from_bytes(view.dtype(), view.data() + i * view.dtype().item_bytes()).to_string();
-        if ((i + 1) % cells_between_reports == 0) progress.advance(cells_between_reports);
+    std::string_view rest = whole;
+    for (std::size_t count = 1; !rest.empty(); ++count) {
+        const char32_t character = take_utf8(rest).value_or(U'�');
+        if (count == most_characters && !rest.empty()) return text + "…";
+        append_utf8(text, character == '\n' ? U'↵' : character < ' ' ? U'·' : character);
+    }
+    return text;
+}
+
+std::string table_text(const Sheet& sheet, const Region& cells, Progress& progress) {
+    constexpr std::int64_t cells_at_once = 1 << 16;
+    const std::int64_t width = cells[1].count;
+    const std::int64_t rows_at_once = divide_up(cells_at_once, width);
+    progress.expect(cells.num_elements());
+    std::string text;
+    for (std::int64_t row = 0; row < cells[0].count; row += rows_at_once) {
+        const Region band{{cells[0].at(row), std::min(rows_at_once, cells[0].count - row), cells[0].step}, cells[1]};
+        const Tile tile = Tile::read_values(sheet, band, progress.stop());
+        for (std::int64_t i = 0; i < band.num_elements(); ++i) {
+            if (row > 0 || i > 0) text += i % width == 0 ? '\n' : '\t';
+            text += cell_text(tile.value(i));
+        }
+        progress.advance(band.num_elements());
     }
     return text;
 }

@@ -8,7 +8,9 @@
 #include <limits>
 
 #include "core/analysis/pool.h"
+#include "core/analysis/table_text.h"
 #include "core/analysis/tile_summary.h"
+#include "core/tensor/utf8.h"
 
 namespace loupe {
 namespace {
@@ -22,7 +24,7 @@ TensorView states_of(Tile& tile) {
 }
 
 /// Reads what it can, halving the parts that fail.
-void read_values(const Source& source, Tile& tile, const std::stop_token& stop) {
+void read_readable(const Source& source, Tile& tile, const std::stop_token& stop) {
     std::deque<Region> parts{Region::all(tile.values.shape())};
     for (int failures = 0; !parts.empty(); parts.pop_front()) {
         const Region part = parts.front();
@@ -62,6 +64,38 @@ void mark(Tile& tile, const SourcePtr& mask, CellState state, const std::stop_to
     }
 }
 
+Tile blank_tile(const Sheet& sheet, const Region& elements) {
+    return {elements, Tensor::uninitialized(elements.shape(), sheet.dtype())};
+}
+
+/// The row-major position, among a tile's records, of the one that holds a sample.
+std::int64_t record_of(const Tile& tile, std::int64_t sample) {
+    const Range& columns = tile.region[1];
+    const std::int64_t width = std::ssize(*tile.fields);
+    return sample / columns.count * tile.values.shape()[1] + columns.at(sample % columns.count) / width -
+           columns.start / width;
+}
+
+/// Turns a tile of records into one of their cells.
+void spread_records(Tile& tile, const Sheet& sheet, const Region& cells) {
+    if (sheet.fields()->empty()) return;
+    tile.fields = sheet.fields();
+    tile.region = cells;
+    const std::vector<CellState> of_records = std::exchange(tile.states, {});
+    for (std::int64_t sample = 0; sample < cells.num_elements() && !of_records.empty(); ++sample) {
+        tile.states.push_back(of_records[record_of(tile, sample)]);
+    }
+}
+
+void write_texts(Tile& tile) {
+    constexpr std::size_t most_characters = 120;
+    for (std::int64_t sample = 0; sample < tile.region.num_elements(); ++sample) {
+        const std::string& text = tile.texts.emplace_back(glance_text(tile.value(sample), most_characters));
+        if (std::ssize(text) <= tile.longest_text) continue;
+        tile.longest_text = std::max(tile.longest_text, static_cast<int>(decode_utf8(text).size()));
+    }
+}
+
 double figure_of(const Pooled& pooled, std::size_t block, Pooling pooling) {
     using Limits = std::numeric_limits<double>;
     const std::uint8_t flags = pooled.flags[block];
@@ -82,7 +116,7 @@ Tile read_pooled(const Sheet& sheet, const Region& region, Pooling pooling, Prog
     const auto cells = [](const Range& blocks, std::int64_t size) {
         return Range{blocks.start, blocks.last() - blocks.start + std::min(blocks.step, size - blocks.last()), 1};
     };
-    const Pooled pooled = pool(*sheet.values(), {cells(region[0], sheet.rows()), cells(region[1], sheet.columns())},
+    const Pooled pooled = pool(*sheet.numbers(), {cells(region[0], sheet.rows()), cells(region[1], sheet.columns())},
                                region[0].step, region[1].step, progress);
     Tile tile{.region = region, .values = Tensor::uninitialized(region.shape(), DType::Float64), .error = pooled.error};
     const std::span shown(tile.values.view().as<double>(), pooled.flags.size());
@@ -120,9 +154,16 @@ ValueRange ValueRange::with_spread() const {
     return low < high ? *this : ValueRange{minimum, maximum, lowest_shown, highest_shown, lowest_shown, highest_shown};
 }
 
+Tile Tile::read_values(const Sheet& sheet, const Region& region, const std::stop_token& stop) {
+    Tile tile = blank_tile(sheet, sheet.elements_of(region));
+    sheet.values()->read(tile.region, tile.values.view(), stop);
+    spread_records(tile, sheet, region);
+    return tile;
+}
+
 Tile Tile::read(const Sheet& sheet, const Region& region, const std::stop_token& stop) {
-    Tile tile{region, Tensor::uninitialized(region.shape(), sheet.dtype())};
-    read_values(*sheet.values(), tile, stop);
+    Tile tile = blank_tile(sheet, sheet.elements_of(region));
+    read_readable(*sheet.values(), tile, stop);
     try {
         mark(tile, sheet.unsaved_mask(), CellState::Unsaved, stop);
         mark(tile, sheet.unwritten_mask(), CellState::Unwritten, stop);
@@ -130,6 +171,9 @@ Tile Tile::read(const Sheet& sheet, const Region& region, const std::stop_token&
         throw_if_stopped(stop);
         if (tile.error.empty()) tile.error = error.what();
     }
+    spread_records(tile, sheet, region);
+    if (!sheet.dtype().is_numeric()) write_texts(tile);
+    if (!is_drawable(sheet.dtype())) return tile;
     const std::vector<double> numbers = tile.numbers();
     summarize(tile, numbers, numbers, numbers);
     return tile;
@@ -160,23 +204,37 @@ Tile Tile::read(const std::vector<std::shared_ptr<const Sheet>>& channels, const
 
 std::int64_t Tile::size_bytes() const {
     std::int64_t bytes = values.view().byte_size() + std::ssize(states);
+    for (const std::string& text : texts) bytes += std::int64_t{sizeof(std::string)} + 2 * std::ssize(text);
     for (const Tile& channel : more_channels) bytes += channel.size_bytes();
     return bytes;
 }
 
 Tile Tile::unreadable(const Sheet& sheet, const Region& region, const Error& cause) {
     return {.region = region,
-            .values = Tensor::zeros(region.shape(), sheet.dtype()),
+            .values = Tensor::zeros(region.shape(), sheet.dtype().is_numeric() ? sheet.dtype() : DType::UInt8),
             .states = std::vector(static_cast<std::size_t>(region.num_elements()), CellState::Unreadable),
             .error = cause.what()};
 }
 
 Scalar Tile::value(std::int64_t sample) const {
     const ConstTensorView view = values.view();
-    return Scalar::from_bytes(view.dtype(), view.data() + sample * view.dtype().item_bytes());
+    const std::int64_t item_bytes = view.dtype().item_bytes();
+    if (!fields) return Scalar::from_bytes(view.dtype(), view.data() + sample * item_bytes);
+    const FieldColumn& field = (*fields)[region[1].at(sample % region[1].count) % std::ssize(*fields)];
+    return Scalar::from_bytes(field.dtype, view.data() + record_of(*this, sample) * item_bytes + field.offset_bytes);
 }
 
 std::vector<double> Tile::numbers() const {
+    if (!is_drawable(values.dtype())) {
+        std::vector<double> marks(static_cast<std::size_t>(region.num_elements()));
+        for (std::int64_t sample = 0; fields && sample < std::ssize(marks); ++sample) {
+            if ((*fields)[region[1].at(sample % region[1].count) % std::ssize(*fields)].dtype.kind() !=
+                DType::Kind::Float)
+                continue;
+            if (const auto number = value(sample).to<double>(); !std::isfinite(number)) marks[sample] = number;
+        }
+        return marks;
+    }
     if (values.dtype().kind() != DType::Kind::Complex) return values.view().to_vector<double>();
     const auto complex = values.view().to_vector<std::complex<double>>();
     std::vector<double> magnitudes(complex.size());

@@ -56,6 +56,7 @@ struct Oddity {
 /// The values of a region of a sheet, and what is known about each.
 struct Tile {
     Region region;
+    /// One for each sample, or else the records that hold them.
     Tensor values;
     /// In row-major order; empty if all are Stored.
     std::vector<CellState> states;
@@ -69,6 +70,15 @@ struct Tile {
     /// For a colour image, the tiles of the channels after this one. `range` covers red, green and blue.
     std::vector<Tile> more_channels;
 
+    /// Null unless the values are records.
+    std::shared_ptr<const std::vector<FieldColumn>> fields;
+    /// What each sample shows, unless the values are plain numbers; and the characters of the longest.
+    std::vector<std::string> texts;
+    int longest_text = 0;
+
+    /// The values alone. Throws if one cannot be read.
+    static Tile read_values(const Sheet& sheet, const Region& region, const std::stop_token& stop = {});
+
     /// Marks the cells that cannot be read, and keeps the others.
     static Tile read(const Sheet& sheet, const Region& region, const std::stop_token& stop = {});
     /// The same for the channels of an image, or for one sheet. Unless it samples, each step of `region` is a block
@@ -79,7 +89,8 @@ struct Tile {
 
     CellState state(std::int64_t sample) const { return states.empty() ? CellState::Stored : states[sample]; }
     Scalar value(std::int64_t sample) const;
-    /// One number per sample to colour it by: the value, or a complex one's magnitude.
+    /// One number per sample to colour it by: the value, or a complex one's magnitude. Unless the dtype `is_drawable`,
+    /// it is 0 for all but a field that is NaN or infinite.
     std::vector<double> numbers() const;
     std::int64_t size_bytes() const;
 };

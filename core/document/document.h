@@ -150,7 +150,7 @@ public:
     /// Whether it is replaced, changed or truncated.
     bool is_outdated() const { return disk_state() > DiskState::Deleted; }
     /// The file as it is now, with the unsaved steps taken again. Throws if one no longer fits.
-    std::shared_ptr<Document> reopen_with_edits() const;
+    std::shared_ptr<Document> reopen_with_edits(const std::optional<OpenOptions>& options = {}) const;
     /// Whether saving would change a download that other programs trust to be as it came.
     bool is_in_hugging_face_cache() const;
     /// Why the present changes cannot be patched in place; empty if they can.

@@ -144,9 +144,9 @@ void Document::check(Progress& progress) const {
     });
 }
 
-std::shared_ptr<Document> Document::reopen_with_edits() const {
+std::shared_ptr<Document> Document::reopen_with_edits(const std::optional<OpenOptions>& options) const {
     const HistoryCopy copy = copy_history();
-    auto document = open(copy.input->path(), copy.input->options());
+    auto document = open(copy.input->path(), options.value_or(copy.input->options()));
     for (auto i = copy.saved_count; i < std::ssize(copy.steps); ++i) document->apply(copy.steps[i]->step);
     return document;
 }

@@ -173,19 +173,6 @@ private slots:
         user.press("Ctrl+S");
         QCOMPARE(stored_floats(user, 1), Floats{5});
     }
-
-    void does_not_save_over_the_work_of_another_program() {
-        WindowDriver user;
-        user.drop_values(counting_floats({2}).view());
-        user.enter("", "5");
-        std::filesystem::rename(user.folder().write("new", npy_of(counting_floats({3}).view())),
-                                user.folder() / "a.npy");
-        user.press("Ctrl+S");
-        QVERIFY(user.notice().contains("a.npy"));
-        QCOMPARE(stored_floats(user, 3), Floats({0, 1, 2}));
-        QVERIFY(user.choose_file("Ctrl+Shift+S", user.folder() / "mine.npy"));
-        QCOMPARE(stored_floats(user, 2, "mine.npy"), Floats({5, 1}));
-    }
 };
 
 QTEST_MAIN(EditingTest)

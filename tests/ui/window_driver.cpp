@@ -11,6 +11,7 @@
 
 #include <numeric>
 
+#include "tests/support/containers.h"
 #include "ui/common/text.h"
 
 namespace loupe::test {
@@ -40,6 +41,21 @@ std::string checkpoint_of(const std::vector<std::pair<std::string, Shape>>& tens
     return safetensors_bytes("{" + header + "}", data);
 }
 
+DialogAnswer pick_button(QMessageBox::StandardButton button) {
+    return [button](QWidget* dialog) {
+        QTest::mouseClick(qobject_cast<QMessageBox*>(dialog)->button(button), Qt::LeftButton);
+    };
+}
+
+DialogAnswer pick_file(const std::filesystem::path& path) {
+    return [path](QWidget* dialog) {
+        for (auto* list : dialog->findChildren<QAbstractItemView*>()) list->clearSelection();
+        qobject_cast<QFileDialog*>(dialog)->setOption(QFileDialog::DontConfirmOverwrite);
+        dialog->findChild<QLineEdit*>("fileNameEdit")->setText(ui::path_text(path));
+        qobject_cast<QDialog*>(dialog)->accept();
+    };
+}
+
 WindowDriver::WindowDriver(std::shared_ptr<Residency> gpus) : gpus_(std::move(gpus)) {
     if (!gpus_) gpus_ = std::make_shared<Residency>(DeviceChoice{DeviceChoice::Kind::Cpu}, GpuAccess());
     QSettings::setPath(QSettings::IniFormat, QSettings::UserScope, ui::path_text(home_.path()));
@@ -57,6 +73,7 @@ void WindowDriver::restart() {
     if (is_first) window_->resize(1400, 900);
     window_->open({});
     window_->show();
+    window_->offer_left_over_edits();
     settle();
 }
 
@@ -77,6 +94,13 @@ void WindowDriver::drop(const std::vector<std::filesystem::path>& paths) {
 
 void WindowDriver::drop_values(const ConstTensorView& values) {
     drop({folder_.write("a.npy", npy_of(values))});
+}
+
+std::filesystem::path WindowDriver::drop_fixture(std::string_view name) {
+    std::filesystem::path copy = folder_.path() / fixture_path(name).filename();
+    std::filesystem::copy_file(fixture_path(name), copy);
+    drop({copy});
+    return copy;
 }
 
 void WindowDriver::press(const QString& keys) {
@@ -132,31 +156,59 @@ void WindowDriver::turn_wheel(int notches, Qt::KeyboardModifiers modifiers) {
     settle();
 }
 
-bool WindowDriver::with_dialog(const QString& keys, const std::function<void(QWidget*)>& answer) {
-    bool answered = false;
+bool WindowDriver::in_dialogs(const std::function<void()>& action, const std::vector<DialogAnswer>& answers) {
+    std::size_t answered_count = 0;
     QTimer watch;
     QObject::connect(&watch, &QTimer::timeout, [&] {
         QWidget* dialog = QApplication::activeModalWidget();
-        if (dialog != nullptr && !std::exchange(answered, true)) answer(dialog);
+        const bool waits =
+            qobject_cast<QMessageBox*>(dialog) != nullptr || qobject_cast<QFileDialog*>(dialog) != nullptr;
+        if (waits && answered_count < answers.size()) answers[answered_count++](dialog);
     });
     watch.start(1);
-    press(keys);
-    return answered;
+    action();
+    return answered_count == answers.size();
 }
 
 bool WindowDriver::answer(const QString& keys, QMessageBox::StandardButton button) {
-    return with_dialog(keys, [button](QWidget* dialog) {
-        QTest::mouseClick(qobject_cast<QMessageBox*>(dialog)->button(button), Qt::LeftButton);
-    });
+    return in_dialogs([&] { press(keys); }, {pick_button(button)});
 }
 
 bool WindowDriver::choose_file(const QString& keys, const std::filesystem::path& path) {
-    return with_dialog(keys, [&path](QWidget* dialog) {
-        for (auto* list : dialog->findChildren<QAbstractItemView*>()) list->clearSelection();
-        qobject_cast<QFileDialog*>(dialog)->setOption(QFileDialog::DontConfirmOverwrite);
-        dialog->findChild<QLineEdit*>("fileNameEdit")->setText(ui::path_text(path));
-        qobject_cast<QDialog*>(dialog)->accept();
-    });
+    return choose_file([&] { press(keys); }, path);
+}
+
+bool WindowDriver::choose_file(const std::function<void()>& action, const std::filesystem::path& path) {
+    return in_dialogs(action, {pick_file(path)});
+}
+
+QString WindowDriver::fill_form(const std::map<QString, QString>& answers) {
+    const QPointer<QWidget> form = QApplication::activeModalWidget();
+    if (!form) qFatal("no form is open");
+    for (const auto& [label, text] : answers) form->findChild<QLineEdit*>(label)->setText(text);
+    QTest::keyClick(form, Qt::Key_Return);
+    settle();
+    return form && form->isVisible() ? form->findChild<QLabel*>("form_error")->text() : QString();
+}
+
+void WindowDriver::take_offer(const QString& text) {
+    auto* link = find<QToolButton>(text);
+    if (link == nullptr || !link->isVisible()) qFatal("there is no offer %s", qPrintable(text));
+    click(link);
+}
+
+void WindowDriver::open_tensor(const QString& name) {
+    press("Ctrl+P");
+    type(name);
+    QTreeView& lines = tree();
+    const QModelIndexList found = lines.model()->match(lines.model()->index(0, 0), Qt::DisplayRole, name, 1,
+                                                       Qt::MatchExactly | Qt::MatchRecursive);
+    if (found.isEmpty()) qFatal("the tree has no tensor %s", qPrintable(name));
+    lines.setCurrentIndex(found.front());
+    lines.setFocus();
+    press("Return");
+    find<QLineEdit>("filter")->clear();
+    settle();
 }
 
 void WindowDriver::settle() {
@@ -164,10 +216,11 @@ void WindowDriver::settle() {
     // One job's outcome may start another, so the window must be found quiet twice.
     for (int quiet_turns = 0; quiet_turns < 2;) {
         if (deadline.hasExpired()) qFatal("the window does not settle");
-        if (window_->isVisible() && !window_->isActiveWindow()) window_->activateWindow();
+        const bool is_in_front = window_->isVisible() && QApplication::activeModalWidget() == nullptr;
+        if (is_in_front && !window_->isActiveWindow()) window_->activateWindow();
         QCoreApplication::processEvents();
-        const bool quiet = services_->background.is_idle() &&
-                           (!window_->isVisible() || (window_->isActiveWindow() && window_->is_settled()));
+        const bool quiet =
+            services_->background.is_idle() && (!is_in_front || (window_->isActiveWindow() && window_->is_settled()));
         quiet_turns = quiet ? quiet_turns + 1 : 0;
         if (!quiet) QTest::qSleep(1);
     }
@@ -191,6 +244,13 @@ QColor WindowDriver::color_of(const ui::Cell& cell) {
 
 QString WindowDriver::fact(const QString& name, const QString& section) {
     return window_->findChild<ui::PropertyList*>(section)->value_of(name);
+}
+
+QStringList WindowDriver::column_labels() {
+    QStringList labels;
+    for (std::int64_t column = 0; column < model().sheet()->columns(); ++column)
+        labels << ui::text_of(ui::Header::of_columns(model(), true).label(column));
+    return labels;
 }
 
 QStringList WindowDriver::tabs() {

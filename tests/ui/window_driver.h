@@ -15,6 +15,10 @@ std::string npy_of(const ConstTensorView& values);
 /// The bytes of a safetensors file in which each tensor is `counting_floats`.
 std::string checkpoint_of(const std::vector<std::pair<std::string, Shape>>& tensors);
 
+using DialogAnswer = std::function<void(QWidget* dialog)>;
+DialogAnswer pick_button(QMessageBox::StandardButton button);
+DialogAnswer pick_file(const std::filesystem::path& path);
+
 /// A real window with settings of its own. Input enters through the top-level window, as a user's does, so shortcuts
 /// and focus take part. Each action returns once the window has caught up with it.
 class WindowDriver {
@@ -24,13 +28,16 @@ public:
 
     const ScratchFolder& folder() const { return folder_; }
     ui::MainWindow& window() { return *window_; }
-    /// Ends the window, and starts another with the same settings.
+    /// Ends the window without closing it, and starts another with the same settings.
     void restart();
 
     /// Onto whatever lies in the middle of the window.
     void drop(const std::vector<std::filesystem::path>& paths);
     /// Writes "a.npy" and drops it.
     void drop_values(const ConstTensorView& values);
+
+    /// Drops a copy of a file of tests/data, and returns its path.
+    std::filesystem::path drop_fixture(std::string_view name);
 
     /// Key combinations with spaces between: "Ctrl+End Shift+Up".
     void press(const QString& keys);
@@ -47,6 +54,15 @@ public:
     // These answer the dialog that `keys` open, and return whether there was one.
     bool answer(const QString& keys, QMessageBox::StandardButton button);
     bool choose_file(const QString& keys, const std::filesystem::path& path);
+    bool choose_file(const std::function<void()>& action, const std::filesystem::path& path);
+    /// Returns whether a dialog came for each answer.
+    bool in_dialogs(const std::function<void()>& action, const std::vector<DialogAnswer>& answers);
+    /// Sets boxes of the open form by their labels, and accepts it. Returns its complaint, or "".
+    QString fill_form(const std::map<QString, QString>& answers);
+    /// Clicks a link of a notice or a banner.
+    void take_offer(const QString& text);
+    /// Through the tree's filter.
+    void open_tensor(const QString& name);
 
     /// Runs the first command that the palette finds for these words.
     void command(const QString& words) { enter("Ctrl+Shift+P", words); }
@@ -75,13 +91,13 @@ public:
     QString fact(const QString& name, const QString& section = "Cell");
     QString expression() { return find<QLineEdit>("expression")->text(); }
     QString notice() { return find<ui::Notice>()->text(); }
+    QString banner(const QString& name) { return find<ui::Banner>(name)->text(); }
+    QStringList column_labels();
     QStringList tabs();
     /// The tree's visible lines.
     QStringList lines();
 
 private:
-    bool with_dialog(const QString& keys, const std::function<void(QWidget*)>& answer);
-
     ScratchFolder folder_;
     ScratchFolder home_;
     std::shared_ptr<Residency> gpus_;

@@ -40,6 +40,11 @@ void Camera::set_is_image(bool is_image) {
     update_axes();
 }
 
+void Camera::set_is_table(bool is_table) {
+    is_table_ = is_table;
+    if (is_table && !shows_numbers()) show_numbers();
+}
+
 bool Camera::shows_numbers() const {
     return !is_image_ && !fitted_ && row_px_ >= smallest_number_row_px;
 }
@@ -51,16 +56,16 @@ void Camera::show_numbers() {
 }
 
 void Camera::fit() {
-    fitted_ = true;
+    fitted_ = !is_table_;
     update_axes();
 }
 
 void Camera::zoom_by(double factor, QPointF anchor_px) {
     if (fitted_ && factor <= 1) return;
-    const bool small_sheet = !is_image_ && fitting_px() >= small_sheet_px;
+    const bool small_sheet = is_table_ || (!is_image_ && fitting_px() >= small_sheet_px);
     const double smallest_px = small_sheet ? smallest_number_row_px : fitting_px();
     const double wanted_px = (fitted_ ? smallest_px : row_px_) * factor;
-    fitted_ = wanted_px < smallest_px;
+    fitted_ = !is_table_ && wanted_px < smallest_px;
     row_px_ = std::clamp(wanted_px, smallest_px, largest_row_px);
     const QSizeF size = cell_size();
     rows.zoom(size.height(), anchor_px.y());

@@ -26,6 +26,9 @@ public:
     /// An image keeps square pixels at every zoom, and never shows numbers.
     void set_is_image(bool is_image);
 
+    /// Text, times and records have no picture to zoom out to.
+    void set_is_table(bool is_table);
+
     bool shows_numbers() const;
     void show_numbers();
     /// The whole sheet as a heat map, also after it changes size.
@@ -47,6 +50,7 @@ private:
     double row_px_ = normal_row_px;
     bool fitted_ = false;
     bool is_image_ = false;
+    bool is_table_ = false;
 };
 
 }  // namespace loupe::ui

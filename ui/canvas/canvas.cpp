@@ -1,5 +1,6 @@
 #include "ui/canvas/canvas.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "ui/canvas/scroll_link.h"
@@ -36,9 +37,11 @@ Canvas::Canvas(Services& services, TabModel& model, Presentation& presentation, 
     connect(&model_, &TabModel::plane_changed, this, &Canvas::take_sheet);
     connect(&model_, &TabModel::selection_changed, viewport(), qOverload<>(&QWidget::update));
     connect(&presentation_, &Presentation::changed, this, &Canvas::take_sheet);
-    connect(&settings_, &Settings::changed, this, &Canvas::refresh);
+    connect(&settings_, &Settings::changed, this, &Canvas::take_sheet);
+    connect(&model_.labels(), &AxisLabels::changed, this, &Canvas::take_sheet);
     connect(&coloring_, &Coloring::chosen, this, &Canvas::refresh);
     connect(&coloring_, &Coloring::scale_changed, viewport(), qOverload<>(&QWidget::update));
+    connect(&model_, &TabModel::rebound, this, [this] { reported_error_.clear(); });
     connect(&model_, &TabModel::jumped, this, &Canvas::center_on_cursor);
     take_sheet();
 }
@@ -105,7 +108,7 @@ void Canvas::center_on_cursor() {
 }
 
 QRectF Canvas::cell_area() const {
-    const QSize headers = header_size(camera_.rows.count(), rank_);
+    const QSize headers = header_size(row_header_, column_header_);
     return QRectF(viewport()->rect())
         .adjusted(headers.width(), headers.height(), 0, camera_.shows_numbers() ? 0 : -legend_height_px);
 }
@@ -115,14 +118,16 @@ QRectF Canvas::rect_of(const Cell& cell) const {
 }
 
 void Canvas::take_sheet() {
-    rank_ = model_.plane().map().shape().ndim();
+    row_header_ = Header::of_rows(model_, settings_.shows("coordinates"));
+    column_header_ = Header::of_columns(model_, settings_.shows("coordinates"));
     const bool is_image = presentation_.mode() == Mode::Image;
     const std::pair origin(model_.sheet()->id(), is_image ? presentation_.channel_axis() : std::nullopt);
     if (channels_origin_.second != origin.second) colored_by_.reset();
     if (std::exchange(channels_origin_, origin) != origin || channels_.empty())
         channels_ =
             origin.second ? channels_of(*model_.sheet(), model_.plane(), origin.second) : Channels{model_.sheet()};
-    camera_.set_is_image(is_image);
+    camera_.set_is_image(is_image && model_.is_drawable());
+    camera_.set_is_table(!model_.is_drawable());
     camera_.set_sheet_size(model_.sheet()->rows(), model_.sheet()->columns());
     is_painted_ = false;
     refresh();
@@ -161,15 +166,31 @@ bool Canvas::adopt_format() {
     if (const auto seen = feed_.range(); seen && camera_.shows_numbers() && (feed_.is_complete() || !number_range_))
         number_range_ = number_range_ ? steady_range(*number_range_, seen->with_spread()) : seen->with_spread();
     NumberFormat style = settings_.get<NumberFormat>();
-    if (rank_ == 0 && style == NumberFormat::Automatic) style = NumberFormat::Exact;
+    if (!row_header_.label && style == NumberFormat::Automatic) style = NumberFormat::Exact;
     format_ = CellFormat(model_.sheet()->dtype(), number_range_.value_or(ValueRange()), style);
 
     const Cell cursor = model_.selection().cursor;
     const bool cursor_was_shown = camera_.columns.shows_whole(cursor.column);
     const double old_width_px = camera_.columns.cell_px();
-    camera_.set_number_width(number_width_px(format_));
+    camera_.set_number_width(cell_width_px(cell_characters()));
     if (cursor_was_shown) camera_.columns.reveal(cursor.column);
     return camera_.columns.cell_px() != old_width_px;
+}
+
+int Canvas::cell_characters() {
+    constexpr int longest_header = 18;
+    const Sheet& sheet = *model_.sheet();
+    const int header = std::min(column_header_.characters, longest_header);
+    if (sheet.dtype().is_numeric()) return std::max(format_.characters(), header);
+    if (longest_text_.first != sheet.dtype()) longest_text_ = {sheet.dtype(), 6};
+    for (const auto& [key, shown] : feed_.visible()) {
+        if (shown.tile) longest_text_.second = std::max(longest_text_.second, shown.tile->longest_text);
+    }
+    // Long texts take what room a few columns leave them.
+    constexpr int always_shown = 24;
+    const double room_px = cell_area().width() / static_cast<double>(std::max<std::int64_t>(sheet.columns(), 1));
+    const auto fitting = static_cast<int>((room_px - cell_width_px(1)) / (cell_width_px(100) - cell_width_px(0)) * 100);
+    return std::max(std::min(longest_text_.second, std::max(fitting, always_shown)), header);
 }
 
 void Canvas::paintEvent(QPaintEvent* /*event*/) {
@@ -179,14 +200,14 @@ void Canvas::paintEvent(QPaintEvent* /*event*/) {
         const Scene scene{camera_, coloring_.scale(), format_, model_.selection(), devicePixelRatio()};
         // The picture must start on a whole pixel of the screen, or it would be resampled.
         painter.translate(QPointF((cell_area().topLeft() * scene.pixel_ratio).toPoint()) / scene.pixel_ratio);
-        paint_headers(painter, scene, rank_);
+        paint_headers(painter, scene, row_header_, column_header_, *model_.sheet());
         paint_cells(painter, scene);
     } else {
         painter.setPen(theme().muted);
         painter.drawText(viewport()->rect(), Qt::AlignCenter,
                          "No values: this view has the shape " + text_of(model_.plane().map().shape().to_string()));
     }
-    if (feed_.is_complete() && !std::exchange(is_painted_, true))
+    if (is_complete() && !std::exchange(is_painted_, true))
         QMetaObject::invokeMethod(this, &Canvas::painted, Qt::QueuedConnection);
 }
 

@@ -60,13 +60,16 @@ private:
     void refresh();
     void adopt_colors();
     bool adopt_format();
+    int cell_characters();
+    bool is_complete() const { return feed_.is_complete() && !model_.labels().is_loading(); }
     void paint_cells(QPainter& painter, const Scene& scene);
 
     Settings& settings_;
     TabModel& model_;
     Presentation& presentation_;
     Coloring& coloring_;
-    int rank_ = 2;
+    Header row_header_;
+    Header column_header_;
     Channels channels_;
     /// The tab's sheet and the channel axis that `channels_` were made from.
     std::pair<std::uint64_t, std::optional<int>> channels_origin_;
@@ -76,6 +79,8 @@ private:
     std::optional<Shrinking> colored_by_;
     std::optional<ValueRange> number_range_;
     CellFormat format_;
+    /// The longest text seen in cells of this dtype. It only grows, so that scrolling does not shake the columns.
+    std::pair<DType, int> longest_text_;
     QImage picture_;
     bool is_painted_ = false;
     std::string reported_error_;

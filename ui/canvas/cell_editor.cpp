@@ -2,6 +2,9 @@
 
 #include <QKeyEvent>
 
+#include <limits>
+
+#include "core/analysis/table_text.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
@@ -14,6 +17,7 @@ CellEditor::CellEditor(Services& services, TabModel& model, Canvas& canvas)
     setAlignment(Qt::AlignRight);
     setAccessibleName("Cell value");
     setAcceptDrops(false);
+    setMaxLength(std::numeric_limits<int>::max());
     hide();
     connect(&canvas, &Canvas::moved, this, &CellEditor::follow_cell);
     connect(&model, &TabModel::plane_about_to_change, this, [this] {
@@ -28,7 +32,7 @@ CellEditor::CellEditor(Services& services, TabModel& model, Canvas& canvas)
 void CellEditor::start(const QString& typed) {
     if (!model_.has_cells()) return;
     if (!model_.read_only_reason().empty()) {
-        emit failed(model_.title() + " cannot be edited: " + text_of(model_.read_only_reason()));
+        emit refused(model_.title() + " cannot be edited: " + text_of(model_.read_only_reason()));
         return;
     }
     target_ = model_.selection();
@@ -47,11 +51,11 @@ void CellEditor::start_with_value() {
     reading_ = services_.background.run(
         Priority::Request,
         [sheet = model_.sheet(), cell = target_->cursor](Progress& progress) {
-            return sheet->values()->read(Region::element({cell.row, cell.column}), progress.stop()).view().at({0, 0});
+            return Tile::read_values(*sheet, Region::element({cell.row, cell.column}), progress.stop()).value(0);
         },
         [this](const Scalar& value) {
             if (isModified()) return;
-            setText(text_of(value.to_string()));
+            setText(text_of(cell_text(value)));
             selectAll();
         },
         [this](const Error& error) { emit failed(error.what()); });
@@ -62,10 +66,13 @@ bool CellEditor::commit(bool whole_selection) {
     // Text that was not touched is not parsed again: that would lose the payload of a NaN.
     if ((isModified() || whole_selection) && !text().trimmed().isEmpty()) {
         try {
+            // Arithmetic on a selection is meant for all of it.
+            whole_selection =
+                whole_selection || (model_.sheet()->dtype().is_numeric() && text().trimmed().indexOf('=') == 1);
             model_.fill(whole_selection ? target_->region() : CellSelection{target_->cursor, target_->cursor}.region(),
                         text().toStdString());
         } catch (const Error& error) {
-            point_at_mistake(this, error);
+            point_at_mistake(this, Error(error.kind(), error.what()));
             emit failed(error.what());
             return false;
         }
@@ -118,7 +125,8 @@ void CellEditor::focusOutEvent(QFocusEvent* event) {
 void CellEditor::follow_cell() {
     if (!target_) return;
     QRect box = canvas_.rect_of(target_->cursor).toRect().adjusted(-1, -1, 0, 0);
-    box.setWidth(std::max(box.width(), fontMetrics().horizontalAdvance(text()) + 18));
+    box.setWidth(std::min(std::max(box.width(), fontMetrics().horizontalAdvance(text().left(400)) + 18),
+                          parentWidget()->width()));
     box.setHeight(std::max(box.height(), 22));
     box.moveRight(std::min(box.right(), parentWidget()->width() - 1));
     setGeometry(box);

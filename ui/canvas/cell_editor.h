@@ -23,6 +23,8 @@ public:
 
 signals:
     void failed(const QString& message);
+    /// The tensor or the view is read-only.
+    void refused(const QString& message);
 
 protected:
     bool event(QEvent* event) override;

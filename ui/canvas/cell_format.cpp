@@ -42,6 +42,7 @@ std::string hex_text(const Scalar& value) {
 
 CellFormat::CellFormat(DType dtype, const ValueRange& range, NumberFormat style) : style_(style) {
     const auto part_bytes = static_cast<int>(dtype.component().item_bytes());
+    if (!dtype.is_numeric()) return;
     if (style == NumberFormat::Hex) {
         width_ = std::max(2 * part_bytes + 2, 5);
     } else if (dtype.kind() == DType::Kind::Bool || dtype.is_integer()) {

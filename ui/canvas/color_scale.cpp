@@ -80,8 +80,11 @@ QRgb ColorScale::color_of(double number) const {
 std::vector<QRgb> ColorScale::colors_of(const Tile& tile) const {
     if (!tile.more_channels.empty()) return mixed_channels(tile);
     const std::vector<double> numbers = tile.numbers();
+    const bool is_plain = !is_drawable(tile.values.dtype());
+    const QRgb plain = this->colors().neutral.rgb();
     std::vector<QRgb> colors(numbers.size());
-    std::ranges::transform(numbers, colors.begin(), [this](double number) { return color_of(number); });
+    std::ranges::transform(numbers, colors.begin(),
+                           [&](double number) { return is_plain && std::isfinite(number) ? plain : color_of(number); });
     return colors;
 }
 

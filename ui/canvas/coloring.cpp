@@ -41,7 +41,10 @@ void Coloring::set_use(ColorUse use) {
 }
 
 void Coloring::follow_extremes() {
-    extremes_.follow(choices_.rule == RangeRule::Extremes ? model_.view_source() : nullptr, model_.title());
+    extremes_.follow(choices_.rule == RangeRule::Extremes && model_.is_drawable()
+                         ? model_.numbers_of(model_.plane().map())
+                         : nullptr,
+                     model_.title());
 }
 
 ColorScale::Recipe Coloring::recipe() const {

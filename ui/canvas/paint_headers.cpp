@@ -22,6 +22,12 @@ Range labelled_indices(const ScrollAxis& axis, double spacing_px) {
     return {count > 0 ? first * step : 0, count, step};
 }
 
+int labels_px(const Header& header) {
+    constexpr int most_characters = 24;
+    return std::clamp(header.characters, 3, most_characters) *
+           static_cast<int>(std::ceil(NumberFont::of_size(font_px).advance_px));
+}
+
 /// The labels of one header. Those of selected rows or columns stand out.
 class Labels {
 public:
@@ -31,11 +37,9 @@ public:
           plain_(NumberFont::of_size(font_px), scene.pixel_ratio),
           marked_(plain_) {}
 
-    double width_of(std::int64_t index) const { return plain_.width_of(std::to_string(index)); }
-
-    void add(std::int64_t index, double right, double middle) {
+    GlyphBatch& batch_for(std::int64_t index) {
         const bool marked = scene_.camera.shows_numbers() && index >= selected_.start && index <= selected_.last();
-        (marked ? marked_ : plain_).add_right_aligned(std::to_string(index), right, middle);
+        return marked ? marked_ : plain_;
     }
 
     void draw(QPainter& painter) const {
@@ -50,7 +54,7 @@ private:
     GlyphBatch marked_;
 };
 
-void paint_row_header(QPainter& painter, const Scene& scene) {
+void paint_row_header(QPainter& painter, const Scene& scene, const Header& header) {
     const ScrollAxis& axis = scene.camera.rows;
     const bool ticks = !scene.camera.shows_numbers();
     Labels labels(scene, scene.selection.region()[0]);
@@ -59,45 +63,52 @@ void paint_row_header(QPainter& painter, const Scene& scene) {
     painter.setClipRect(QRectF(-1000, -overhang, 1000, axis.extent_px() + 2 * overhang));
     for (std::int64_t i = 0; i < indices.count; ++i) {
         const double middle = axis.pixel_of(indices.at(i)) + axis.cell_px() / 2;
-        labels.add(indices.at(i), -9, middle - 0.5);
+        labels.batch_for(indices.at(i))
+            .add_within(header.label(indices.at(i)), -9 - labels_px(header), -9, middle - 0.5, Qt::AlignRight);
         if (ticks) painter.fillRect(QRectF(-5, std::floor(middle), 4, 1), scene.scale.colors().muted);
     }
     labels.draw(painter);
 }
 
-void paint_column_header(QPainter& painter, const Scene& scene) {
+void paint_column_header(QPainter& painter, const Scene& scene, const Header& header, const Sheet& sheet) {
+    constexpr double middle_px = -top_height_px / 2.0;
     const ScrollAxis& axis = scene.camera.columns;
     const bool ticks = !scene.camera.shows_numbers();
     Labels labels(scene, scene.selection.region()[1]);
-    const double widest = labels.width_of(axis.last_visible());
-    const Range indices = labelled_indices(axis, widest + (ticks ? 30 : 6));
+    const Range indices = labelled_indices(axis, ticks ? labels_px(header) + 24 : 0);
     const double overhang = ticks ? font_px / 2 : 0;
+    const double padding = 7 * scene.camera.rows.cell_px() / Camera::normal_row_px;
     painter.setClipRect(QRectF(-overhang, -top_height_px, axis.extent_px() + overhang, top_height_px));
     for (std::int64_t i = 0; i < indices.count; ++i) {
         const std::int64_t index = indices.at(i);
+        const std::string label = header.label(index);
+        GlyphBatch& batch = labels.batch_for(index);
+        if (!ticks) {
+            const FieldColumn* field = sheet.field_at(index);
+            batch.add_within(label, axis.pixel_of(index) + padding, axis.pixel_of(index + 1) - padding, middle_px,
+                             side_for(field != nullptr ? field->dtype : sheet.dtype()));
+            continue;
+        }
         const double middle = axis.pixel_of(index) + axis.cell_px() / 2;
-        const double right = ticks ? middle + labels.width_of(index) / 2
-                                   : axis.pixel_of(index + 1) - 7 * scene.camera.rows.cell_px() / Camera::normal_row_px;
-        if (ticks) painter.fillRect(QRectF(std::floor(middle), -5, 1, 4), scene.scale.colors().muted);
-        if (!ticks || (right <= axis.extent_px() && right - labels.width_of(index) >= -overhang))
-            labels.add(index, right, -top_height_px / 2.0);
+        const double reach = std::min<double>(batch.width_of(label), labels_px(header)) / 2;
+        painter.fillRect(QRectF(std::floor(middle), -5, 1, 4), scene.scale.colors().muted);
+        if (middle + reach <= axis.extent_px() && middle - reach >= -overhang)
+            batch.add_within(label, middle - reach, middle + reach, middle_px, Qt::AlignRight);
     }
     labels.draw(painter);
 }
 
 }  // namespace
 
-QSize header_size(std::int64_t row_count, int rank) {
-    const auto digits = std::max<std::size_t>(std::to_string(std::max<std::int64_t>(row_count - 1, 0)).size(), 3);
-    const auto labels_px =
-        static_cast<int>(static_cast<double>(digits) * std::ceil(NumberFont::of_size(font_px).advance_px)) + 9;
-    return {margin_px + (rank > 0 ? labels_px : 0), rank > 1 ? top_height_px : margin_px / 2};
+QSize header_size(const Header& rows, const Header& columns) {
+    return {margin_px + (rows.label ? labels_px(rows) + 9 : 0), columns.label ? top_height_px : margin_px / 2};
 }
 
-void paint_headers(QPainter& painter, const Scene& scene, int rank) {
+void paint_headers(QPainter& painter, const Scene& scene, const Header& rows, const Header& columns,
+                   const Sheet& sheet) {
     painter.save();
-    if (rank > 0) paint_row_header(painter, scene);
-    if (rank > 1) paint_column_header(painter, scene);
+    if (rows.label) paint_row_header(painter, scene, rows);
+    if (columns.label) paint_column_header(painter, scene, columns, sheet);
     painter.restore();
 }
 

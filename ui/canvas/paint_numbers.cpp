@@ -18,6 +18,10 @@ bool is_bright(QRgb color) {
     return qGray(color) > 135;
 }
 
+Qt::Alignment side_of(const Tile& tile, std::int64_t column) {
+    return side_for(tile.fields ? (*tile.fields)[column % std::ssize(*tile.fields)].dtype : tile.values.dtype());
+}
+
 void paint_bar(QPainter& painter, const Scene& scene, double number, double top) {
     const double left = scene.camera.columns.pixel_of(1) + 16;
     const double width = std::min(scene.camera.columns.extent_px() - left - 16, 480.0);
@@ -34,8 +38,8 @@ void paint_bar(QPainter& painter, const Scene& scene, double number, double top)
 
 }  // namespace
 
-double number_width_px(const CellFormat& format) {
-    return std::ceil(format.characters() * NumberFont::of_size(normal_font_px).advance_px + 2 * padding_px);
+double cell_width_px(int characters) {
+    return std::ceil(characters * NumberFont::of_size(normal_font_px).advance_px + 2 * padding_px);
 }
 
 void paint_numbers(QPainter& painter, const Scene& scene, const ShownTile& shown) {
@@ -49,7 +53,7 @@ void paint_numbers(QPainter& painter, const Scene& scene, const ShownTile& shown
     GlyphBatch dark = light;
     GlyphBatch faint = light;
     const bool is_complex = tile.values.dtype().kind() == DType::Kind::Complex;
-    const bool has_bars = column_axis.count() == 1 && row_axis.count() > 1;
+    const bool has_bars = column_axis.count() == 1 && row_axis.count() > 1 && tile.texts.empty();
 
     const Range rows = visible_samples(row_axis, tile.region[0]);
     const Range columns = visible_samples(column_axis, tile.region[1]);
@@ -58,14 +62,22 @@ void paint_numbers(QPainter& painter, const Scene& scene, const ShownTile& shown
         for (std::int64_t column = columns.start; column <= columns.last(); ++column) {
             const std::int64_t sample = row * tile.region[1].count + column;
             const CellState state = tile.state(sample);
-            const Scalar value = tile.value(sample);
-            const double number = is_complex ? std::abs(value.to<std::complex<double>>()) : value.to<double>();
             const bool is_data = state <= CellState::Unsaved;
             GlyphBatch& batch = !is_data ? faint : is_bright(shown.colors[sample]) ? dark : light;
-            batch.add_right_aligned(state == CellState::Unreadable ? "?" : scene.format.text(value),
-                                    column_axis.pixel_of(tile.region[1].at(column) + 1) - padding_px * zoom,
-                                    top + row_axis.cell_px() / 2 - 0.5);
-            if (has_bars && is_data) paint_bar(painter, scene, number, top);
+            const double right = column_axis.pixel_of(tile.region[1].at(column) + 1) - padding_px * zoom;
+            const double middle = top + row_axis.cell_px() / 2 - 0.5;
+            if (state == CellState::Unreadable) {
+                batch.add_right_aligned("?", right, middle);
+            } else if (!tile.texts.empty()) {
+                batch.add_within(tile.texts[sample], right - column_axis.cell_px() + 2 * padding_px * zoom, right,
+                                 middle, side_of(tile, tile.region[1].at(column)));
+            } else {
+                const Scalar value = tile.value(sample);
+                batch.add_right_aligned(scene.format.text(value), right, middle);
+                if (!has_bars || !is_data) continue;
+                paint_bar(painter, scene, is_complex ? std::abs(value.to<std::complex<double>>()) : value.to<double>(),
+                          top);
+            }
         }
     }
     light.draw(painter, QColor(0xe8, 0xeb, 0xf1));

@@ -22,13 +22,17 @@ Range lines_to_show(const Range& selected, std::int64_t count) {
 SourcePtr lines_of(const TabModel& model, bool are_rows, const Range& lines) {
     const ViewMap& matrix = model.sheet()->map();
     const ViewMap upright = are_rows ? matrix.transposed({1, 0}) : matrix;
-    return model.source_of(upright.slice({{0, upright.shape()[0], 1}, lines}));
+    return model.numbers_of(upright.slice({{0, upright.shape()[0], 1}, lines}));
 }
 
 LinesView::LinesView(Services& services, TabModel& model, Presentation& presentation)
     : LineChart(services, Role::Picture), model_(model), presentation_(presentation) {
     connect(&model, &TabModel::sheet_changed, this, &LinesView::refresh);
     connect(&model, &TabModel::selection_changed, this, &LinesView::refresh);
+    connect(&model.labels(), &AxisLabels::changed, this, [this] {
+        shown_ = {};
+        refresh();
+    });
     connect(&presentation, &Presentation::changed, this, &LinesView::refresh);
     connect(this, &LineChart::picked, this, [this](std::int64_t index) {
         CellSelection selection = model_.selection();
@@ -39,7 +43,7 @@ LinesView::LinesView(Services& services, TabModel& model, Presentation& presenta
 }
 
 void LinesView::refresh() {
-    if (!isVisible()) return;
+    if (!isVisible() || !model_.is_drawable()) return;
     const bool are_rows = presentation_.lines_are_rows();
     const Region selected = model_.selection().region();
     const Range lines = lines_to_show(selected[are_rows ? 0 : 1], model_.sheet()->map().shape()[are_rows ? 0 : 1]);
@@ -49,7 +53,7 @@ void LinesView::refresh() {
     if (!model_.has_cells()) return set_lines(nullptr, {}, "This view has no values");
     QStringList names;
     for (std::int64_t i = 0; i < lines.count && model_.plane().map().shape().ndim() == 2; ++i)
-        names << QString(are_rows ? "row %1" : "column %1").arg(lines.at(i));
+        names << model_.line_name(are_rows ? 0 : 1, lines.at(i));
     set_lines(lines_of(model_, are_rows, lines), names);
 }
 

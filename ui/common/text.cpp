@@ -7,6 +7,8 @@
 #include <cmath>
 #include <initializer_list>
 
+#include "core/view/expression_parser.h"
+
 namespace loupe::ui {
 namespace {
 
@@ -40,6 +42,15 @@ std::filesystem::path path_of(const QString& text) {
 
 QString shape_text(const Shape& shape) {
     return shape.ndim() == 0 ? "scalar" : text_of(join(shape.dims(), "×"));
+}
+
+QString dtype_text(DType dtype) {
+    constexpr std::size_t longest_name = 24;
+    return text_of(dtype.name().size() > longest_name ? dtype.short_name() : dtype.name());
+}
+
+Dims parse_sizes(QString text) {
+    return parse_integers(text.replace(u'×', ',').replace('x', ',').toStdString());
 }
 
 QString index_text(const Dims& index) {

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/tensor/shape.h"
+#include "core/tensor/dtype.h"
 
 namespace loupe::ui {
 
@@ -15,6 +15,10 @@ std::filesystem::path path_of(const QString& text);
 
 /// "768×2304", or "scalar".
 QString shape_text(const Shape& shape);
+/// Its name, unless that lists fields or members.
+QString dtype_text(DType dtype);
+/// "12, 64", also as the window shows a shape: "12×64", "12x64".
+Dims parse_sizes(QString text);
 /// "[13, 123]"
 QString index_text(const Dims& index);
 /// "49,152"

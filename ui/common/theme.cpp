@@ -78,6 +78,7 @@ QString style_sheet(const Theme& colors) {
                                       {"@accent", colors.accent},
                                       {"@selected", colors.selected},
                                       {"@error", colors.error},
+                                      {"@caution", mixed(colors.panel, colors.unsaved, 0.16)},
                                       {"@faint", mixed(colors.line, colors.muted, 0.7)},
                                       {"@handle", mixed(colors.line, colors.muted, 0.35)}}) {
         sheet.replace(name, color.name());

@@ -27,6 +27,18 @@ QWidget* make_panel(const char* look) {
     return panel;
 }
 
+QLayout* make_dialog_buttons(QDialog* dialog, QPushButton* accept) {
+    auto* cancel = new QPushButton("Cancel");
+    QObject::connect(cancel, &QPushButton::clicked, dialog, &QDialog::reject);
+    cancel->setAutoDefault(false);
+    accept->setDefault(true);
+    auto* buttons = make_layout<QHBoxLayout>(nullptr, {}, 10);
+    buttons->addStretch();
+    buttons->addWidget(cancel);
+    buttons->addWidget(accept);
+    return buttons;
+}
+
 void attach_menu(QToolButton* button, std::function<void(QMenu*)> fill) {
     QObject::connect(button, &QToolButton::clicked, button, [button, fill = std::move(fill)] {
         auto* menu = new QMenu(button);

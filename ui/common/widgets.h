@@ -1,9 +1,11 @@
 #pragma once
 
 #include <QBoxLayout>
+#include <QDialog>
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
+#include <QPushButton>
 #include <QToolButton>
 
 #include <functional>
@@ -19,6 +21,9 @@ QLabel* make_label(const QString& text = {}, const char* look = "");
 /// It leaves the focus where it is when clicked.
 QToolButton* make_button(const QString& text, const char* look, const QString& tooltip = {});
 QWidget* make_panel(const char* look);
+
+/// Cancel and the default button, on the right.
+QLayout* make_dialog_buttons(QDialog* dialog, QPushButton* accept);
 
 /// Shows a menu under `button`, which `fill` makes anew at each click.
 void attach_menu(QToolButton* button, std::function<void(QMenu*)> fill);

@@ -14,6 +14,8 @@ using Listing = ContentsNode::Listing;
 ContentsModel::ContentsModel(Background& background, const Overviews& overviews)
     : background_(background), overviews_(overviews) {
     connect(&overviews, &Overviews::changed, this, &ContentsModel::flags_changed);
+    partial_timer_.setInterval(100);
+    connect(&partial_timer_, &QTimer::timeout, this, &ContentsModel::show_partial_listings);
 }
 
 ContentsModel::~ContentsModel() = default;
@@ -106,6 +108,20 @@ std::shared_ptr<Document> ContentsModel::document_at(const QModelIndex& index) c
     return file_of(node_at(index)).document;
 }
 
+bool ContentsModel::is_expanded(const QModelIndex& index) const {
+    const ContentsNode& node = node_at(index);
+    return node.kind != Kind::Tensor && file_of(node).expanded.contains({node.kind, node.entry.name});
+}
+
+void ContentsModel::set_expanded(const QModelIndex& index, bool expanded) {
+    const ContentsNode& node = node_at(index);
+    if (expanded) {
+        file_of(node).expanded.emplace(node.kind, node.entry.name);
+    } else {
+        file_of(node).expanded.erase({node.kind, node.entry.name});
+    }
+}
+
 const Overview::Item* ContentsModel::flagged_at(const QModelIndex& index) const {
     const ContentsNode& node = node_at(index);
     const Overview& overview = overviews_.of(*file_of(node).document);
@@ -165,35 +181,7 @@ bool ContentsModel::canFetchMore(const QModelIndex& parent) const {
 }
 
 void ContentsModel::fetchMore(const QModelIndex& parent) {
-    if (!canFetchMore(parent)) return;
-    ContentsNode& node = node_at(parent);
-    OpenFile& file = file_of(node);
-    node.listing = Listing::Running;
-    file.listings[&node] = background_.run(
-        Priority::Bulk,
-        [container = file.document->container(), group = node.entry.name](Progress& progress) {
-            std::vector<Entry> entries;
-            container->list(
-                group, [&](Entry entry) { entries.push_back(std::move(entry)); }, progress.stop());
-            return fold_entries(std::move(entries), group);
-        },
-        [this, &node](ContentsNode::List children) { finish_listing(node, std::move(children)); },
-        [this, &node](const Error& error) {
-            node.entry.error = error.what();
-            finish_listing(node, {});
-            emit failed(error.what());
-        });
-}
-
-void ContentsModel::finish_listing(ContentsNode& node, ContentsNode::List children) {
-    const bool adds_rows = !is_filtered() && !children.empty();
-    if (adds_rows) beginInsertRows(index_of(node), 0, static_cast<int>(children.size()) - 1);
-    node.adopt(std::move(children));
-    node.listing = Listing::Done;
-    if (adds_rows) endInsertRows();
-    file_of(node).listings.erase(&node);
-    if (!is_filtered()) emit dataChanged(index_of(node), index_of(node));
-    emit listed();
+    if (canFetchMore(parent)) start_listing(node_at(parent));
 }
 
 QVariant ContentsModel::data(const QModelIndex& index, int role) const {
@@ -221,7 +209,8 @@ QString ContentsModel::detail(const ContentsNode& node) const {
     if (is_filtered()) return file.search_index ? count_text(std::ssize(file.matches)) + " found" : "searching…";
     if (!node.entry.error.empty()) return "unreadable";
     if (node.listing != Listing::Done) return node.listing == Listing::Running ? "listing…" : "";
-    if (node.kind == Kind::File) return size_text(static_cast<double>(file.document->size_bytes()));
+    if (node.kind == Kind::File && file.document->size_bytes() > 0)
+        return size_text(static_cast<double>(file.document->size_bytes()));
     if (node.kind == Kind::Folder && node.element_count > 0) return short_count_text(node.element_count);
     return counted(std::ssize(node.children), "item");
 }
@@ -233,7 +222,9 @@ QString ContentsModel::tooltip(const ContentsNode& node) const {
     if (node.kind == Kind::File) lines << text_of(document.format().name) + ". A click shows its overview.";
     if (node.kind == Kind::Folder)
         lines << counted(node.tensor_count, "tensor") + ", " + short_count_text(node.element_count) + " elements";
-    if (entry.shape) lines << shape_text(*entry.shape) + " " + text_of(entry.dtype_name);
+    if (entry.shape) lines << shape_text(*entry.shape) + " " + text_of(entry.dtype_name).left(400);
+    if (!entry.encoding.empty()) lines << "Stored as " + text_of(entry.encoding);
+    if (entry.is_interpretation) lines << "Not stored: what the entries beside it mean";
     if (!entry.link_target.empty()) lines << "A link to " + text_of(entry.link_target);
     lines << text_of(entry.error);
     lines.removeAll(QString());

@@ -62,12 +62,31 @@ ContentsNode::List fold(std::span<Entry> entries, std::size_t start, int depth_l
 
 void ContentsNode::adopt(List nodes) {
     children = std::move(nodes);
+    tensor_count = 0;
+    element_count = 0;
     for (int i = 0; i < std::ssize(children); ++i) {
         children[i]->parent = this;
         children[i]->row = i;
         tensor_count += children[i]->tensor_count;
         element_count += children[i]->element_count;
     }
+}
+
+void ContentsNode::for_each_below(const std::function<void(ContentsNode&)>& visit) {
+    for (const auto& child : children) {
+        visit(*child);
+        child->for_each_below(visit);
+    }
+}
+
+bool are_same_lines(const ContentsNode::List& a, const ContentsNode::List& b) {
+    const auto looks = [](const ContentsNode& node) {
+        return std::tie(node.kind, node.entry.name, node.entry.dtype_name, node.entry.shape, node.entry.error);
+    };
+    return std::ranges::equal(a, b, [&](const auto& one, const auto& other) {
+        return looks(*one) == looks(*other) &&
+               (one->kind != Kind::Folder || are_same_lines(one->children, other->children));
+    });
 }
 
 ContentsNode::List fold_entries(std::vector<Entry> entries, std::string_view group) {
@@ -89,8 +108,18 @@ std::string search_text(const Entry& entry) {
 }
 
 std::string short_dtype_name(const Entry& entry) {
-    const auto dtype = DType::from_name(entry.dtype_name);
+    if (!entry.encoding.empty()) return entry.encoding;
+    const auto dtype = dtype_of(entry);
     return dtype ? dtype->short_name() : entry.dtype_name;
+}
+
+std::optional<DType> dtype_of(const Entry& entry) {
+    if (const auto plain = DType::from_name(entry.dtype_name); plain || !entry.error.empty()) return plain;
+    try {
+        return DType::parse(entry.dtype_name);
+    } catch (const Error&) {
+        return std::nullopt;
+    }
 }
 
 }  // namespace loupe::ui

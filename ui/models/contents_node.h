@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -16,6 +17,10 @@ struct ContentsNode {
     enum class Listing { NotStarted, Running, Done };
     using List = std::vector<std::unique_ptr<ContentsNode>>;
 
+    ContentsNode() = default;
+    ContentsNode(const ContentsNode&) = delete;
+    ContentsNode& operator=(const ContentsNode&) = delete;
+
     Kind kind = Kind::Tensor;
     Entry entry;
     std::string label;
@@ -24,14 +29,18 @@ struct ContentsNode {
     double element_count = 0;
 
     Listing listing = Listing::Done;
-    bool expanded = false;
     ContentsNode* parent = nullptr;
     int row = 0;
     List children;
 
     /// Takes `nodes` as its children.
     void adopt(List nodes);
+    /// Calls `visit` on every line below it.
+    void for_each_below(const std::function<void(ContentsNode&)>& visit);
 };
+
+/// Whether they look the same, down to the groups, whose contents are listed apart.
+bool are_same_lines(const ContentsNode::List& a, const ContentsNode::List& b);
 
 /// The lines for the entries of `group`, in natural order, with dotted names folded into folders.
 ContentsNode::List fold_entries(std::vector<Entry> entries, std::string_view group);
@@ -41,6 +50,9 @@ ContentsNode::List flat_entries(std::vector<Entry> entries);
 
 /// What a filter searches: the name, dtype and shape, in lower case.
 std::string search_text(const Entry& entry);
+
+/// Nothing for one that cannot be read.
+std::optional<DType> dtype_of(const Entry& entry);
 
 /// The dtype as the tree shows it.
 std::string short_dtype_name(const Entry& entry);

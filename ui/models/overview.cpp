@@ -4,6 +4,7 @@
 
 #include "ui/common/byte_size.h"
 #include "ui/common/text.h"
+#include "ui/models/contents_node.h"
 
 namespace loupe::ui {
 namespace {
@@ -13,10 +14,13 @@ std::vector<Overview::Item> list_items(const Document& document, const std::stop
     std::ranges::sort(entries, naturally_before, &Entry::name);
     std::vector<Overview::Item> items;
     for (Entry& entry : entries) {
-        const auto dtype = DType::from_name(entry.dtype_name);
+        if (entry.is_interpretation) continue;
+        const auto dtype = dtype_of(entry);
         const double bytes = entry.shape && dtype ? byte_size(*entry.shape, *dtype) : 0;
+        const bool has_numbers = !dtype || dtype->is_numeric();
         std::string note = entry.error;
-        items.push_back({.entry = std::move(entry), .size_bytes = bytes, .note = std::move(note)});
+        items.push_back(
+            {.entry = std::move(entry), .size_bytes = bytes, .has_numbers = has_numbers, .note = std::move(note)});
     }
     return items;
 }
@@ -35,7 +39,7 @@ void summarize(Overview::Item& item, const Document& document, Progress& progres
 }  // namespace
 
 Overview::Flag Overview::Item::flag() const {
-    if (!summary) return is_pending() || !entry.error.empty() ? Flag::None : Flag::Damaged;
+    if (!summary) return note.empty() || !entry.error.empty() ? Flag::None : Flag::Damaged;
     if (summary->statistics.nan > 0) return Flag::Nan;
     if (summary->statistics.inf > 0) return Flag::Inf;
     return summary->statistics.unreadable > 0 ? Flag::Damaged : summary->is_all_zero() ? Flag::AllZero : Flag::None;
@@ -47,7 +51,9 @@ Overview::Overview(Services& services, std::shared_ptr<Document> document)
     connect(&collector_, &QTimer::timeout, this, &Overview::collect);
     // After the statistics of the tensor on screen.
     lull_.setInterval(200);
-    if (static_cast<double>(document_->size_bytes()) <= most_unasked_scan_bytes * 1.01) lull_.start();
+    // A folder of unknown size is not listed unasked.
+    if (document_->size_bytes() > 0 && static_cast<double>(document_->size_bytes()) <= most_unasked_scan_bytes * 1.01)
+        lull_.start();
 }
 
 Overview::~Overview() {
@@ -134,16 +140,19 @@ void Overview::change_to(State state) {
     emit changed();
 }
 
+void Overview::restart(std::shared_ptr<Document> document) {
+    const bool was_wanted = state_ != State::Unlisted || lull_.isActive();
+    scan_.stop();
+    inbox_.reset();
+    services_.background.release(std::exchange(document_, std::move(document)));
+    services_.background.release(std::make_shared<std::vector<Item>>(std::exchange(items_, {})));
+    flagged_ = {};
+    emit listed();
+    change_to(State::Unlisted);
+    if (was_wanted) lull_.start();
+}
+
 void Overview::note_edit(const std::string& name) {
-    edited_names_.insert(name);
-    forget(name);
-}
-
-void Overview::note_revert() {
-    for (const std::string& name : edited_names_) forget(name);
-}
-
-void Overview::forget(const std::string& name) {
     if (state_ == State::Unlisted || state_ == State::Listing) return;
     // The scan may be reading the values from before the edit.
     scan_.stop();
@@ -192,8 +201,10 @@ void Overviews::add(const std::shared_ptr<Document>& document) {
     connect(overview.get(), &Overview::failed, this, &Overviews::failed);
 }
 
-void Overviews::note_revert() {
-    for (const auto& [document, overview] : all_) overview->note_revert();
+void Overviews::hand_over(const Document& document, const std::shared_ptr<Document>& successor) {
+    auto node = all_.extract(&document);
+    node.key() = successor.get();
+    all_.insert(std::move(node)).position->second->restart(successor);
 }
 
 }  // namespace loupe::ui

@@ -4,7 +4,6 @@
 
 #include <map>
 #include <mutex>
-#include <set>
 
 #include "core/analysis/summary.h"
 #include "core/document/document.h"
@@ -26,12 +25,13 @@ public:
     struct Item {
         Entry entry;
         double size_bytes = 0;
+        bool has_numbers = true;
         std::string storage_id;
         std::shared_ptr<const Summary> summary;
         /// Why there is no summary; empty while it is to come.
         std::string note;
 
-        bool is_pending() const { return !summary && note.empty(); }
+        bool is_pending() const { return has_numbers && !summary && note.empty(); }
         Flag flag() const;
     };
 
@@ -50,8 +50,8 @@ public:
     void scan();
     /// After an edit to that tensor.
     void note_edit(const std::string& name);
-    /// After edits were discarded.
-    void note_revert();
+    /// Forgets all, and starts over on a document that may be the same.
+    void restart(std::shared_ptr<Document> document);
 
     /// Null if it has no flag.
     const Item* flagged(const std::string& name) const;
@@ -71,7 +71,6 @@ private:
 
     void scan_if_small();
     void collect();
-    void forget(const std::string& name);
     void change_to(State state);
 
     Services& services_;
@@ -80,7 +79,6 @@ private:
     std::vector<Item> items_;
     /// For each flag, the places in `items_` by name.
     std::array<std::map<std::string, std::size_t>, static_cast<std::size_t>(Flag::None)> flagged_;
-    std::set<std::string> edited_names_;
     double allowed_bytes_ = most_unasked_scan_bytes;
     /// The scan leaves its results here, and `collector_` fetches them.
     std::shared_ptr<Inbox> inbox_;
@@ -102,7 +100,7 @@ public:
     void add(const std::shared_ptr<Document>& document);
     void remove(const Document& document) { all_.erase(&document); }
     Overview& of(const Document& document) const { return *all_.at(&document); }
-    void note_revert();
+    void hand_over(const Document& document, const std::shared_ptr<Document>& successor);
 
 signals:
     void changed();

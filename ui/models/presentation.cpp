@@ -36,6 +36,7 @@ Channels channels_of(const Sheet& sheet, Plane plane, std::optional<int> channel
 
 Presentation::Presentation(TabModel& model) : model_(model) {
     connect(&model, &TabModel::roles_assigned, this, &Presentation::free_channel_axis);
+    connect(&model, &TabModel::sheet_changed, this, [this] { set_mode(mode_); });
 }
 
 loupe::Shape Presentation::stack_shape() const {
@@ -53,7 +54,7 @@ Mode Presentation::suited_mode() const {
     const loupe::Shape shape = stack_shape();
     const Sheet& sheet = *model_.sheet();
     const DType dtype = sheet.dtype();
-    if (!model_.has_cells() || !dtype.is_numeric()) return Mode::Values;
+    if (!model_.has_cells() || !model_.is_drawable()) return Mode::Values;
     const int rank = shape.ndim();
     const std::int64_t shorter = std::min(sheet.rows(), sheet.columns());
     const std::int64_t longer = std::max(sheet.rows(), sheet.columns());
@@ -70,13 +71,14 @@ Mode Presentation::suited_mode() const {
 }
 
 void Presentation::set_mode(Mode mode) {
+    if (!model_.is_drawable()) mode = Mode::Values;
     if (std::exchange(mode_, mode) == mode) return;
     free_channel_axis();
     emit changed();
 }
 
 void Presentation::look_as(const Presentation& other) {
-    mode_ = other.mode_;
+    mode_ = model_.is_drawable() ? other.mode_ : Mode::Values;
     choices_ = other.choices_;
     emit changed();
 }

@@ -6,15 +6,21 @@
 
 namespace loupe::ui {
 
-TabModel::TabModel(Background& background, std::shared_ptr<Document> document, OpenTensor tensor,
+TabModel::TabModel(Background& background, Editing& editing, std::shared_ptr<Document> document, OpenTensor tensor,
                    const ViewExpression& view)
-    : background_(background), document_(std::move(document)), tensor_(std::move(tensor)), plane_(view, tensor_.map) {
+    : background_(background),
+      editing_(editing),
+      document_(std::move(document)),
+      tensor_(std::move(tensor)),
+      plane_(view, tensor_.map) {
+    labels_.load(document_->container(), tensor_.name, tensor_.map.shape());
+    track_axes();
     replace_sheet();
 }
 
 TabModel::~TabModel() {
     background_.release(std::move(sheet_));
-    background_.release(std::move(tensor_.draft));
+    background_.release(std::make_shared<OpenTensor>(std::move(tensor_)));
     background_.release(std::move(document_));
 }
 
@@ -26,6 +32,7 @@ void TabModel::set_plane(Plane plane) {
     emit plane_about_to_change();
     const bool same_cells = plane.matrix() == sheet_->map();
     plane_ = std::move(plane);
+    track_axes();
     if (!same_cells) replace_sheet();
     emit plane_changed();
 }
@@ -45,6 +52,32 @@ void TabModel::set_complex_part(ComplexPart part) {
     Plane plane = plane_;
     plane.set_complex_part(part);
     set_plane(std::move(plane));
+}
+
+QString TabModel::line_name(int view_axis, std::int64_t index) {
+    const auto track = view_tracks_[view_axis];
+    if (track && labels_.has_coordinates(track->axis))
+        return text_of(labels_.coordinate(track->axis, track->indices.at(index)));
+    return QString(view_axis == 0 ? "row %1" : "column %1").arg(index);
+}
+
+void TabModel::track_axes() {
+    stack_tracks_ = axis_tracks(plane_.stack(), tensor_.map);
+    view_tracks_ = axis_tracks(plane_.expression(), tensor_.map);
+}
+
+std::optional<ViewMap> TabModel::cursor_field() const {
+    const FieldColumn* field = sheet_->field_at(selection_.cursor.column);
+    return field != nullptr ? std::optional(ViewExpression::parse(field->steps).apply(sheet_->map())) : std::nullopt;
+}
+
+Cell TabModel::cell_of(std::int64_t row, std::int64_t column) const {
+    const std::int64_t width = sheet_->columns_per_element();
+    return {row, column * width + selection_.cursor.column % width};
+}
+
+Dims TabModel::cursor_in_matrix() const {
+    return {selection_.cursor.row, selection_.cursor.column / sheet_->columns_per_element()};
 }
 
 void TabModel::select(const CellSelection& selection) {
@@ -79,6 +112,7 @@ void TabModel::go_to(const Dims& index) {
         throw_invalid(
             fmt::format("{} indices are too many or too few: the view has {}{}", index.size(), shape.ndim(), whole));
     }
+    cell = cell_of(cell.row, cell.column);
     select({cell, cell});
     emit jumped();
 }
@@ -94,14 +128,19 @@ void TabModel::go_to_tensor_index(const Dims& index) {
 }
 
 Dims TabModel::cursor_in_view() const {
-    Dims index{selection_.cursor.row, selection_.cursor.column};
+    Dims index = cursor_in_matrix();
     index.resize(static_cast<std::size_t>(plane_.map().shape().ndim()));
     return index;
 }
 
-std::optional<Dims> TabModel::cursor_in_tensor() const {
+std::optional<std::int64_t> TabModel::cursor_in_storage() const {
     if (!has_cells() || sheet_->map().derivation() != nullptr) return std::nullopt;
-    return tensor_.map.index_of(sheet_->map().base_position({selection_.cursor.row, selection_.cursor.column}));
+    return sheet_->map().base_position(cursor_in_matrix());
+}
+
+std::optional<Dims> TabModel::cursor_in_tensor() const {
+    const auto position = cursor_in_storage();
+    return position ? tensor_.map.index_of(*position) : std::nullopt;
 }
 
 std::string TabModel::read_only_reason() const {
@@ -109,18 +148,41 @@ std::string TabModel::read_only_reason() const {
 }
 
 void TabModel::fill(const Region& region, std::string_view text) {
-    if (!has_cells()) return;
-    tensor_.fill(sheet_->map().slice(region), Scalar::parse(text, sheet_->dtype()));
-    refresh();
-    emit edited();
+    if (has_cells()) editing_.apply(document_, tensor_, selected_cells().with_cells(region).fill(text));
 }
 
-void TabModel::undo() {
-    show_step(tensor_.draft->undo());
+void TabModel::zero_selection() {
+    const CellTarget target = selected_cells();
+    const Range columns = target.cells()[1];
+    const std::int64_t count = sheet_->fields()->empty() ? 1 : columns.count;
+    std::vector<std::string> zeros;
+    for (std::int64_t i = 0; i < count; ++i) {
+        const DType dtype = target.with_cells({target.cells()[0], {columns.at(i), 1, 1}}).dtype();
+        zeros.push_back(dtype.is_numeric() ? "0" : Tensor::zeros({}, dtype).view().at({}).to_string());
+    }
+    editing_.apply(document_, tensor_, target.assign({1, count}, zeros));
 }
 
-void TabModel::redo() {
-    show_step(tensor_.draft->redo());
+void TabModel::apply(const std::string& statement) {
+    editing_.apply(document_, tensor_, {statement});
+}
+
+void TabModel::rebind(std::shared_ptr<Document> document, OpenTensor tensor) {
+    emit plane_about_to_change();
+    // After a save that starts the history anew, another draft still holds the same tensor.
+    const bool is_replaced = document == document_ && tensor.draft != tensor_.draft && document->positions().size > 0;
+    try {
+        plane_ = Plane(is_replaced ? ViewExpression() : plane_.expression(), tensor.map);
+    } catch (const Error&) {
+        plane_ = Plane({}, tensor.map);
+    }
+    background_.release(std::exchange(document_, std::move(document)));
+    background_.release(std::make_shared<OpenTensor>(std::exchange(tensor_, std::move(tensor))));
+    labels_.load(document_->container(), tensor_.name, tensor_.map.shape());
+    track_axes();
+    replace_sheet();
+    emit plane_changed();
+    emit rebound();
 }
 
 void TabModel::refresh() {
@@ -140,14 +202,11 @@ std::optional<Cell> TabModel::turn_to(std::int64_t storage_position) {
     const auto place = index ? moved.go_to(*index) : std::nullopt;
     if (!place) return std::nullopt;
     set_plane(std::move(moved));
-    return Cell{place->first, place->second};
+    return cell_of(place->first, place->second);
 }
 
-void TabModel::show_step(std::optional<std::int64_t> storage_position) {
-    if (!storage_position) return;
-    refresh();
-    emit edited();
-    const auto cell = turn_to(*storage_position);
+void TabModel::reveal(std::int64_t storage_position) {
+    const auto cell = turn_to(storage_position);
     if (!cell) return;
     if (!selection_.contains(*cell)) select({*cell, *cell});
     emit jumped();

@@ -2,15 +2,19 @@
 
 #include <algorithm>
 
+#include "ui/common/text.h"
+
 namespace loupe::ui {
 namespace {
 
-/// The largest readable tensor among the first entries. A huge file is not listed just for this.
+/// The one that the file asks for, or else the largest readable one among the first entries. A huge file is not listed
+/// just for this.
 std::string most_telling_tensor(const Document& document) {
+    if (auto wanted = document.container()->default_tensor()) return *std::move(wanted);
     int entries_left = 256;
     std::optional<Entry> best;
     const auto rank = [](const Entry& entry) {
-        return std::pair(entry.error.empty(), entry.shape ? entry.shape->num_elements() : 0);
+        return std::tuple(entry.error.empty(), entry.shape ? entry.shape->num_elements() : 0, entry.is_interpretation);
     };
     std::deque<std::string> groups{""};
     std::stop_source enough;
@@ -43,6 +47,30 @@ std::shared_ptr<Document> find_open(const std::filesystem::path& path,
     return same != documents.rend() ? *same : nullptr;
 }
 
+bool is_of_unknown_format(const OpenRequest& request) {
+    if (request.options.raw) return false;
+    InputPtr input;
+    try {
+        input = Input::open(request.path, request.options);
+        format_of(*input);
+        return false;
+    } catch (const Error&) {
+        return input && input->file() && input->file()->size_bytes() > 0;
+    }
+}
+
+Workspace::Tensors tensors_named(Document& document, const std::vector<std::string>& names, bool may_lose_some) {
+    Workspace::Tensors tensors;
+    for (const std::string& name : names) {
+        try {
+            tensors.emplace(name, document.open_tensor(name));
+        } catch (const Error&) {
+            if (!may_lose_some) throw;
+        }
+    }
+    return tensors;
+}
+
 }  // namespace
 
 /// A file may open although its tensor does not.
@@ -52,6 +80,7 @@ struct Workspace::Outcome {
     QString error;
     /// An earlier state of the same file.
     std::shared_ptr<Document> outdated;
+    bool is_unrecognised = false;
 };
 
 void Workspace::open(const std::vector<OpenRequest>& requests) {
@@ -72,8 +101,15 @@ void Workspace::open_next() {
         Priority::Request,
         [request = waiting_.front(), documents = documents_, cache = services_.chunks](Progress&) {
             Outcome outcome{find_open(request.path, documents)};
-            if (!outcome.document || outcome.document->is_outdated()) {
-                outcome.outdated = std::exchange(outcome.document, Document::open(request.path, cache));
+            OpenRequest own = request;
+            own.options.cache = cache;
+            try {
+                if (!outcome.document || own.document || own.options.raw || outcome.document->is_outdated()) {
+                    outcome.outdated = std::exchange(
+                        outcome.document, own.document ? own.document : Document::open(own.path, own.options));
+                }
+            } catch (const Error& error) {
+                return Outcome{.error = error.what(), .is_unrecognised = is_of_unknown_format(own)};
             }
             try {
                 Document& document = *outcome.document;
@@ -92,11 +128,14 @@ void Workspace::finish_opening(const Outcome& outcome) {
     if (outcome.document && std::ranges::count(documents_, outcome.document) == 0) {
         documents_.push_back(outcome.document);
         emit document_added(outcome.document);
+        if (!outcome.document->opening_note().empty()) emit noted(text_of(outcome.document->opening_note()));
     }
     if (outcome.tensor) {
         emit opened(outcome.document, *outcome.tensor, waiting_.front(), opened_count_++);
+    } else if (outcome.is_unrecognised) {
+        emit unrecognised(waiting_.front().path, outcome.error);
     } else {
-        emit failed(outcome.error);
+        emit failed(outcome.error, outcome.document);
     }
     if (outcome.outdated && !outcome.outdated->is_modified()) close(outcome.outdated);
     waiting_.pop_front();
@@ -107,12 +146,52 @@ void Workspace::pick(const Pick& pick) {
     picking_ = services_.background.run(
         Priority::Request, [pick](Progress&) { return pick.document->open_tensor(pick.name); },
         [this, pick](const OpenTensor& tensor) { emit picked(pick, tensor); },
-        [this](const Error& error) { emit failed(error.what()); });
+        [this, pick](const Error& error) {
+            if (!pick.may_fail) emit failed(error.what(), pick.document);
+        });
+}
+
+void Workspace::open_tensors(const std::shared_ptr<Document>& document, const std::vector<std::string>& names,
+                             const std::function<void(const Tensors&)>& opened) {
+    reopening_[document.get()] = services_.background.run(
+        Priority::Request, [document, names](Progress&) { return tensors_named(*document, names, true); }, opened,
+        [this, document](const Error& error) { emit failed(error.what(), document); });
+}
+
+void Workspace::reload(const std::shared_ptr<Document>& document, const std::vector<std::string>& names,
+                       const Reloading& how, const std::function<void(const Error*)>& ended) {
+    const auto fail = [this, document, ended](const Error& error) {
+        reloading_.erase(document.get());
+        ended(&error);
+    };
+    reloading_[document.get()] = services_.background.run(
+        Priority::Task,
+        [document, names, how](Progress&) {
+            const auto successor = how.keeps_edits ? document->reopen_with_edits(how.options)
+                                                   : Document::open(document->path(), document->input()->options());
+            return std::pair(successor, tensors_named(*successor, names, how.may_lose_tensors));
+        },
+        [this, document, ended, fail,
+         revision = document->positions().revision](const std::pair<std::shared_ptr<Document>, Tensors>& loaded) {
+            if (document->positions().revision != revision)
+                return fail(
+                    Error(ErrorKind::Conflict, document->name() + ": it was edited while it was being read anew"));
+            reloading_.erase(document.get());
+            reopening_.erase(document.get());
+            picking_ = {};
+            std::ranges::replace(documents_, document, loaded.first);
+            emit document_replaced(*document, loaded.first, loaded.second);
+            ended(nullptr);
+            services_.background.release(document);
+        },
+        fail);
 }
 
 void Workspace::close(std::shared_ptr<Document> document) {
     if (std::erase(documents_, document) == 0) return;
     picking_ = {};
+    reopening_.erase(document.get());
+    reloading_.erase(document.get());
     emit document_closed(*document);
     services_.background.release(std::move(document));
 }

@@ -3,6 +3,7 @@
 #include <QObject>
 
 #include <deque>
+#include <map>
 
 #include "core/document/document.h"
 #include "ui/common/services.h"
@@ -18,6 +19,10 @@ struct OpenRequest {
     std::string view;
     /// Without one, the mode that suits the view.
     std::optional<Mode> mode;
+    /// It needs no cache.
+    OpenOptions options;
+    /// In place of opening the path.
+    std::shared_ptr<Document> document;
 };
 
 /// A tensor of an open file that the user chose.
@@ -28,6 +33,10 @@ struct Pick {
     bool keep = false;
     /// An element to go to.
     std::optional<Dims> cell;
+    /// Or one to show, by its place in the storage.
+    std::optional<std::int64_t> storage_position;
+    /// Whether a failure goes untold.
+    bool may_fail = false;
 };
 
 /// The open files. It opens files and their tensors in the background.
@@ -35,6 +44,16 @@ class Workspace : public QObject {
     Q_OBJECT
 
 public:
+    using Tensors = std::map<std::string, OpenTensor>;
+    struct Reloading {
+        /// Whether the unsaved steps are taken again on the new file.
+        bool keeps_edits = true;
+        /// If not, it fails unless all the tensors open.
+        bool may_lose_tensors = true;
+        /// Nothing keeps the document's.
+        std::optional<OpenOptions> options;
+    };
+
     explicit Workspace(Services& services) : services_(services) {}
 
     const std::vector<std::shared_ptr<Document>>& documents() const { return documents_; }
@@ -45,16 +64,31 @@ public:
     void open(const std::vector<OpenRequest>& requests);
     /// Only the latest pick delivers.
     void pick(const Pick& pick);
+    /// Gives those of the tensors that can be opened. For each document, only the latest call delivers.
+    void open_tensors(const std::shared_ptr<Document>& document, const std::vector<std::string>& names,
+                      const std::function<void(const Tensors&)>& opened);
+    /// Reads the file anew, and these tensors. It fails if the document is edited meanwhile. `ended` gets null for
+    /// success, after `document_replaced`.
+    void reload(const std::shared_ptr<Document>& document, const std::vector<std::string>& names, const Reloading& how,
+                const std::function<void(const Error*)>& ended);
+    bool is_reloading(const Document& document) const { return reloading_.contains(&document); }
     void close(std::shared_ptr<Document> document);
 
 signals:
     void document_added(const std::shared_ptr<loupe::Document>& document);
     void document_closed(const loupe::Document& document);
+    void document_replaced(const loupe::Document& document, const std::shared_ptr<loupe::Document>& successor,
+                           const loupe::ui::Workspace::Tensors& tensors);
     /// `place` is the request's position among those that were opened together.
     void opened(const std::shared_ptr<loupe::Document>& document, const loupe::OpenTensor& tensor,
                 const loupe::ui::OpenRequest& request, int place);
     void picked(const loupe::ui::Pick& pick, const loupe::OpenTensor& tensor);
-    void failed(const QString& message);
+    /// The document is null if the file did not open.
+    void failed(const QString& message, const std::shared_ptr<loupe::Document>& document);
+    /// In place of `failed`, for a file that is of no known format.
+    void unrecognised(const std::filesystem::path& path, const QString& message);
+    /// Of an interrupted save that opening has dealt with.
+    void noted(const QString& note);
     void opening_started();
     void opening_ended();
 
@@ -70,6 +104,8 @@ private:
     int opened_count_ = 0;
     Job opening_;
     Job picking_;
+    std::map<const Document*, Job> reopening_;
+    std::map<const Document*, Job> reloading_;
 };
 
 }  // namespace loupe::ui

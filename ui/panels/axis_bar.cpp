@@ -18,6 +18,7 @@ AxisBar::AxisBar(TabModel& model, Presentation& presentation, std::function<bool
     options_->refresh();
     connect(reshape_, &QToolButton::clicked, this, &AxisBar::reshape_requested);
     connect(&model, &TabModel::plane_changed, this, &AxisBar::show_plane);
+    connect(&model.labels(), &AxisLabels::changed, this, &AxisBar::show_plane);
     show_plane();
 }
 

@@ -26,15 +26,17 @@ std::int64_t slider_unit(std::int64_t size) {
 AxisControl::AxisControl(TabModel& model, int axis, std::function<bool()> is_shown)
     : model_(model),
       axis_(axis),
+      name_(make_label({}, "muted")),
       size_(make_label()),
+      coordinate_(make_label({}, "muted")),
       role_(make_button({}, "link", "Show this axis as rows or columns, or pick one index of it")) {
     set_look(this, "card");
     setObjectName(QString("axis_%1").arg(axis));
-    QLabel* name = make_label(QString("axis %1").arg(axis), "muted");
-    name->setFont(interface_font(12));
+    coordinate_->setObjectName("coordinate");
+    coordinate_->setFont(number_font());
+    name_->setFont(interface_font(12));
     size_->setFont(number_font());
     role_->setFont(interface_font(12));
-    slider_->setAccessibleName(name->text());
     slider_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     slider_->setMinimumWidth(64);
     set_look(box_, "compact");
@@ -44,7 +46,7 @@ AxisControl::AxisControl(TabModel& model, int axis, std::function<bool()> is_sho
     box_->installEventFilter(this);
 
     auto* layout = make_layout<QHBoxLayout>(this, {11, 5, 5, 5}, 6);
-    for (QWidget* part : std::initializer_list<QWidget*>{name, size_, play_, slider_, box_, role_})
+    for (QWidget* part : std::initializer_list<QWidget*>{name_, size_, play_, slider_, box_, coordinate_, role_})
         layout->addWidget(part, part == slider_ ? 1 : 0);
 
     timer_.setInterval(frame_ms);
@@ -62,6 +64,7 @@ AxisControl::AxisControl(TabModel& model, int axis, std::function<bool()> is_sho
 void AxisControl::show_axis() {
     const bool indexed = axis().role == Role::Index;
     const bool slides = indexed && axis().size > 1;
+    show_labels();
     size_->setText(QString::number(axis().size));
     role_->setText(indexed ? "▾" : axis().role == Role::Rows ? "rows ▾" : "columns ▾");
     play_->setVisible(slides);
@@ -75,6 +78,23 @@ void AxisControl::show_axis() {
     slider_->setPageStep(std::max(slider_->maximum() / 10, 1));
     slider_->setValue(static_cast<int>(axis().index / unit));
     if (!box_->hasFocus()) show_box();
+}
+
+void AxisControl::show_labels() {
+    AxisLabels& labels = model_.labels();
+    const auto track = model_.stack_tracks()[axis_];
+    const QString name = track ? labels.name(track->axis).simplified() : QString();
+    name_->setText(name.isEmpty() ? QString("axis %1").arg(axis_)
+                                  : name_->fontMetrics().elidedText(name, Qt::ElideRight, 140));
+    slider_->setAccessibleName(name_->text());
+    const bool has_coordinate = axis().role == Role::Index && track && labels.has_coordinates(track->axis);
+    coordinate_->setVisible(has_coordinate);
+    if (!has_coordinate) return;
+    const QString units = labels.units(track->axis).simplified().left(16);
+    const QString value = text_of(labels.coordinate(track->axis, track->indices.at(axis().index)));
+    // At one width, so that the slider stays under the pointer.
+    coordinate_->setText(
+        (value.rightJustified(labels.longest_characters(track->axis)) + " " + units).chopped(units.isEmpty() ? 1 : 0));
 }
 
 void AxisControl::show_box() {

@@ -38,13 +38,16 @@ private:
     bool change(const std::function<void(Plane&)>& change);
     void go_to(std::int64_t index);
     void apply_box();
+    void show_labels();
     void show_box();
     void fill_role_menu(QMenu* menu);
     void set_playing(bool playing);
 
     TabModel& model_;
     const int axis_;
+    QLabel* name_;
     QLabel* size_;
+    QLabel* coordinate_;
     SymbolButton* play_ = new SymbolButton(Symbol::Play, "Play through this axis");
     QSlider* slider_ = new QSlider(Qt::Horizontal);
     QLineEdit* box_ = new QLineEdit;

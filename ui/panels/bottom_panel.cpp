@@ -1,6 +1,7 @@
 #include "ui/panels/bottom_panel.h"
 
 #include "ui/charts/lines_view.h"
+#include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 
@@ -8,9 +9,12 @@ namespace loupe::ui {
 
 BottomPanel::BottomPanel(Services& services)
     : services_(services),
-      parts_(
-          new Segments({{"Row", "The cursor's row"}, {"Column", "The cursor's column"}, {"Find", "Ctrl+F"}}, false)) {
-    for (const Part one : {Row, Column, Find}) parts_->button(one)->setFont(interface_font(12));
+      parts_(new Segments({{"Row", "The cursor's row"},
+                           {"Column", "The cursor's column"},
+                           {"Find", "Ctrl+F"},
+                           {"History", "Ctrl+Shift+H"}},
+                          false)) {
+    for (const Part one : {Row, Column, Find, History}) parts_->button(one)->setFont(interface_font(12));
     stack_->addWidget(new QWidget);
     auto* layout = make_layout<QVBoxLayout>(this, {0, 6, 0, 0}, 2);
     auto* header = make_layout<QHBoxLayout>(nullptr, {8, 0, 8, 0}, 0);
@@ -21,6 +25,7 @@ BottomPanel::BottomPanel(Services& services)
     setMinimumHeight(130);
     connect(parts_, &Segments::chosen, this, [this](int index) {
         if (index == Find) return show_find().focus();
+        if (index == History) return show_history();
         chosen_ = static_cast<Part>(index);
         show_profile();
     });
@@ -51,25 +56,42 @@ FindPanel& BottomPanel::show_find() {
     return *find_;
 }
 
+void BottomPanel::show_history() {
+    if (history_ == nullptr) {
+        stack_->addWidget(history_ = new HistoryPanel);
+        emit history_added(history_);
+    }
+    parts_->set_current(chosen_ = History);
+    stack_->setCurrentWidget(history_);
+    refresh_history();
+}
+
+void BottomPanel::refresh_history() {
+    if (chosen_ == History) history_->show_history_of(model_ ? model_->document() : nullptr);
+}
+
 BottomPanel::Part BottomPanel::part() const {
-    return chosen_ == Row && model_->plane().map().shape().ndim() < 2 ? Column : chosen_;
+    return chosen_ == Row && (model_->plane().map().shape().ndim() < 2 || !model_->is_drawable()) ? Column : chosen_;
 }
 
 void BottomPanel::follow() {
     if (!model_) return;
     const bool is_matrix = model_->plane().map().shape().ndim() >= 2;
     const Cell cursor = model_->selection().cursor;
-    parts_->button(Row)->setVisible(is_matrix);
+    const FieldColumn* field = model_->sheet()->field_at(cursor.column);
+    parts_->button(Row)->setVisible(is_matrix && model_->is_drawable());
     parts_->button(Row)->setText(QString("Row %1").arg(cursor.row));
-    parts_->button(Column)->setText(is_matrix ? QString("Column %1").arg(cursor.column) : "Profile");
+    parts_->button(Column)->setText(field != nullptr ? without_mnemonics(text_of(field->label).left(40))
+                                    : is_matrix      ? QString("Column %1").arg(cursor.column)
+                                                     : "Profile");
     parts_->set_current(part());
-    if (part() == Find || !isVisible() || height() == 0) return;
+    if (part() >= Find || !isVisible() || height() == 0) return;
     // The first profile waits for the picture; after that it keeps up with the cursor.
     std::get<0>(shown_) == 0 ? lull_.start() : show_profile();
 }
 
 void BottomPanel::show_profile() {
-    if (!model_ || part() == Find) return;
+    if (!model_ || part() >= Find) return;
     if (profile_ == nullptr) {
         stack_->addWidget(profile_ = new LineChart(services_, LineChart::Role::Profile));
         connect(profile_, &LineChart::picked, this, [this](std::int64_t index) {
@@ -87,6 +109,12 @@ void BottomPanel::show_profile() {
     const std::tuple wanted(model_->sheet()->id(), part(), line);
     if (std::exchange(shown_, wanted) == wanted) return;
     if (!model_->has_cells()) return profile_->set_lines(nullptr, {}, "This view has no values");
+    if (const auto field = model_->cursor_field();
+        field && field->shape().ndim() == 2 && is_drawable(*field->dtype())) {
+        const Region column{{0, field->shape()[0], 1}, {line / model_->sheet()->columns_per_element(), 1, 1}};
+        return profile_->set_lines(model_->numbers_of(field->slice(column)), {});
+    }
+    if (!model_->is_drawable()) return profile_->set_lines(nullptr, {}, "These values are not numbers");
     profile_->set_lines(lines_of(*model_, is_row, {line, 1, 1}), {});
 }
 

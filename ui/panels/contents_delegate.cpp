@@ -9,7 +9,9 @@ namespace loupe::ui {
 namespace {
 
 QFont name_font(const ContentsNode& node) {
-    return interface_font(13, node.kind == ContentsNode::Kind::File ? QFont::DemiBold : QFont::Normal);
+    QFont font = interface_font(13, node.kind == ContentsNode::Kind::File ? QFont::DemiBold : QFont::Normal);
+    font.setItalic(node.entry.is_interpretation);
+    return font;
 }
 
 Overview::Flag flag_at(const QModelIndex& index) {

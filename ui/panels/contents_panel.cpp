@@ -50,12 +50,17 @@ ContentsPanel::ContentsPanel(ContentsModel& model) : model_(model) {
     connect(tree_->selectionModel(), &QItemSelectionModel::currentChanged, this, [this](const QModelIndex& index) {
         if (!moving_selection_ && tree_->hasFocus()) pick(index, false);
     });
-    connect(tree_, &QTreeView::expanded, this,
-            [](const QModelIndex& index) { ContentsModel::node_at(index).expanded = true; });
+    connect(tree_, &QTreeView::expanded, this, [this](const QModelIndex& index) { model_.set_expanded(index, true); });
     connect(tree_, &QTreeView::collapsed, this,
-            [](const QModelIndex& index) { ContentsModel::node_at(index).expanded = false; });
+            [this](const QModelIndex& index) { model_.set_expanded(index, false); });
     connect(&model, &ContentsModel::rowsInserted, this, [this](const QModelIndex& parent, int row) {
-        if (!parent.isValid()) tree_->expand(model_.index(row, 0));
+        parent.isValid() ? restore_expansion(parent) : tree_->expand(model_.index(row, 0));
+    });
+    connect(&model, &ContentsModel::replacing_lines, this, [this] {
+        // Otherwise the tree would move on to a neighbour, and that would count as a pick.
+        const QScopedValueRollback moving(moving_selection_, true);
+        tree_->setCurrentIndex({});
+        is_revealed_ = false;
     });
     connect(&model, &ContentsModel::flags_changed, tree_->viewport(), qOverload<>(&QWidget::update));
     connect(&model, &ContentsModel::listed, this, &ContentsPanel::continue_revealing);
@@ -116,6 +121,12 @@ bool ContentsPanel::eventFilter(QObject* watched, QEvent* event) {
         pick(first, enter);
     } else if (watched == tree_ && enter) {
         pick(tree_->currentIndex(), true);
+    } else if (const QModelIndex line = tree_->currentIndex();
+               watched == tree_ && line.isValid() && (key == Qt::Key_F2 || key == Qt::Key_Delete)) {
+        const ContentsNode& node = ContentsModel::node_at(line);
+        if (node.kind != Kind::Tensor && node.kind != Kind::Group) return true;
+        key == Qt::Key_F2 ? emit rename_requested(model_.document_at(line), node.entry.name)
+                          : emit delete_requested(model_.document_at(line), node.entry.name);
     } else {
         return false;
     }
@@ -149,8 +160,9 @@ bool ContentsPanel::take_press(QPoint point) {
 void ContentsPanel::restore_expansion(const QModelIndex& parent) {
     for (int row = 0; row < model_.rowCount(parent); ++row) {
         const QModelIndex index = model_.index(row, 0, parent);
-        if (!ContentsModel::node_at(index).expanded && !model_.is_filtered()) continue;
+        if (!model_.is_expanded(index) && !model_.is_filtered()) continue;
         tree_->expand(index);
+        model_.fetchMore(index);
         if (!model_.is_filtered()) restore_expansion(index);
     }
 }
@@ -172,6 +184,8 @@ void ContentsPanel::show_menu(QPoint point) {
                         [name = text_of(node.entry.name)] { QGuiApplication::clipboard()->setText(name); });
     menu->addAction("Copy File Path", this,
                     [document] { QGuiApplication::clipboard()->setText(path_text(document->path())); });
+    menu->addSeparator();
+    emit filling_menu(menu, document, node);
     menu->addSeparator();
     menu->addAction("Close File", this, [this, document] { emit close_requested(document); });
     menu->popup(tree_->viewport()->mapToGlobal(point));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QLineEdit>
+#include <QMenu>
 #include <QTreeView>
 
 #include "ui/models/contents_model.h"
@@ -26,6 +27,11 @@ signals:
     /// A double click or Enter keeps the tensor, and a click on a flag also goes to the cell.
     void picked(const loupe::ui::Pick& pick);
     void overview_requested(const std::shared_ptr<loupe::Document>& document);
+    /// For more items about a line.
+    void filling_menu(QMenu* menu, const std::shared_ptr<loupe::Document>& document,
+                      const loupe::ui::ContentsNode& line);
+    void rename_requested(const std::shared_ptr<loupe::Document>& document, const std::string& name);
+    void delete_requested(const std::shared_ptr<loupe::Document>& document, const std::string& name);
     void close_requested(const std::shared_ptr<loupe::Document>& document);
 
 protected:

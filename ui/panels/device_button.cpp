@@ -42,7 +42,7 @@ void DeviceButton::set_model(TabModel* model) {
     menu_->close();
     refresh();
     if (model == nullptr) return;
-    for (const auto signal : {&TabModel::plane_changed, &TabModel::selection_changed, &TabModel::edited})
+    for (const auto signal : {&TabModel::plane_changed, &TabModel::selection_changed, &TabModel::sheet_changed})
         connect(model, signal, this, &DeviceButton::note_work);
     if (services_.residency->choice().kind == DeviceChoice::Kind::Cuda) note_work();
 }

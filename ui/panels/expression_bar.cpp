@@ -2,11 +2,27 @@
 
 #include <QKeyEvent>
 
+#include <limits>
+
+#include "core/tensor/literal.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 
 namespace loupe::ui {
+
+namespace {
+
+/// Whether it has an equals sign outside all quotes and brackets.
+bool is_statement(const QString& text) {
+    try {
+        return split_items(text.toStdString() + " ?", '=').size() > 1;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
+}  // namespace
 
 ExpressionBar::ExpressionBar(TabModel& model)
     : model_(model),
@@ -24,6 +40,7 @@ ExpressionBar::ExpressionBar(TabModel& model)
     box_->setFont(number_font(13));
     box_->setPlaceholderText("x.reshape(12, -1)[3].T");
     box_->setAcceptDrops(false);
+    box_->setMaxLength(std::numeric_limits<int>::max());
     box_->installEventFilter(this);
     shape_->setFont(number_font(11));
     auto* inside = make_layout<QHBoxLayout>(box_, {0, 0, 10, 0}, 0);
@@ -70,7 +87,8 @@ bool ExpressionBar::eventFilter(QObject* /*watched*/, QEvent* event) {
 
 void ExpressionBar::apply() {
     try {
-        model_.set_expression(box_->text().toStdString());
+        const std::string text = box_->text().toStdString();
+        is_statement(box_->text()) ? model_.apply(text) : model_.set_expression(text);
     } catch (const Error& error) {
         show_error(error.what());
         return point_at_mistake(box_, error);
@@ -81,7 +99,9 @@ void ExpressionBar::apply() {
 
 void ExpressionBar::show_plane() {
     box_->setText(text_of(model_.plane().expression().to_string()));
-    shape_->setText(shape_text(model_.plane().map().shape()) + " " + text_of(model_.sheet()->dtype().name()));
+    shape_->setText(shape_text(model_.plane().map().shape()) + " " + dtype_text(model_.sheet()->dtype()));
+    for (const Mode mode : {Mode::HeatMap, Mode::Image, Mode::Lines, Mode::Tiles})
+        modes_->button(static_cast<int>(mode))->setEnabled(model_.is_drawable());
     box_->setCursorPosition(0);
     fit_shape();
     set_invalid(box_, false);

@@ -129,7 +129,7 @@ void FindPanel::search(bool then_go) {
     tell("Searching…");
     searching_.start(
         "Searching " + model_->title(), Priority::Scan,
-        [source = model_->source_of(searched_map_), condition = *condition_](Progress& progress) {
+        [source = model_->numbers_of(searched_map_), condition = *condition_](Progress& progress) {
             return find_matches(*source, condition, most_listed, progress);
         },
         [this, then_go](Matches matches) {
@@ -150,7 +150,7 @@ void FindPanel::step(bool backward) {
     if (matches_.empty() && !searching_.is_running()) return;
     stepping_.start(
         "Searching " + model_->title(), Priority::Scan,
-        [source = model_->source_of(searched_map_), condition = *condition_,
+        [source = model_->numbers_of(searched_map_), condition = *condition_,
          from = in_screen_order(model_->plane(), cursor_in_slices(*model_)),
          backward](Progress& progress) { return find_next(*source, condition, from, backward, progress); },
         [this](const std::optional<Match>& match) {

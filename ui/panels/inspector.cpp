@@ -1,5 +1,7 @@
 #include "ui/panels/inspector.h"
 
+#include <algorithm>
+
 #include "core/analysis/tile.h"
 #include "ui/common/byte_size.h"
 #include "ui/common/text.h"
@@ -12,9 +14,19 @@ using Rows = std::vector<PropertyList::Row>;
 
 constexpr std::size_t most_attributes = 200;
 
-Rows place_rows(const TabModel& model) {
+Rows place_rows(TabModel& model) {
     Rows rows{{"In view", index_text(model.cursor_in_view())}};
-    if (const auto index = model.cursor_in_tensor()) rows.push_back({"In file", index_text(*index)});
+    const auto index = model.cursor_in_tensor();
+    if (index) rows.push_back({"In file", index_text(*index)});
+    AxisLabels& labels = model.labels();
+    for (int axis = 0; index && axis < std::ssize(*index); ++axis) {
+        if (!labels.has_coordinates(axis)) continue;
+        const QString value = text_of(labels.coordinate(axis, (*index)[axis])) + " " + labels.units(axis);
+        rows.push_back(
+            {labels.name(axis).isEmpty() ? QString("Axis %1").arg(axis) : labels.name(axis), value.trimmed()});
+    }
+    if (const FieldColumn* field = model.sheet()->field_at(model.selection().cursor.column))
+        rows.push_back({"Field", text_of(field->label) + ", " + dtype_text(field->dtype)});
     return rows;
 }
 
@@ -24,7 +36,7 @@ Rows with_value(Rows rows, const Tile& cell) {
         return rows;
     }
     rows.push_back({"Value", text_of(cell.value(0).to_string())});
-    rows.push_back({"Bits", text_of(cell.value(0).to_bit_string())});
+    if (const std::string bits = cell.value(0).to_bit_string(); !bits.empty()) rows.push_back({"Bits", text_of(bits)});
     if (cell.state(0) == CellState::Unsaved) rows.push_back({"State", "edited, not saved"});
     if (cell.state(0) == CellState::Unwritten) rows.push_back({"State", "never written"});
     return rows;
@@ -50,7 +62,8 @@ Inspector::Inspector(Services& services)
     auto* layout = make_layout<QVBoxLayout>(content, {}, 0);
     layout->addWidget(statistics_);
     layout->addWidget(histogram_);
-    for (PropertyList* list : {cell_, tensor_, attributes_, file_attributes_}) layout->addWidget(list);
+    for (PropertyList* list : {cell_, tensor_, attributes_, group_attributes_, file_attributes_})
+        layout->addWidget(list);
     layout->addStretch(1);
     setWidget(content);
     setWidgetResizable(true);
@@ -71,11 +84,13 @@ void Inspector::set_tab(TabModel* model, Presentation* presentation, Coloring* c
     statistics_->set_tab(model, presentation);
     histogram_->set_coloring(coloring);
     if (model_) model_->disconnect(this);
+    if (model_) model_->labels().disconnect(this);
     model_ = model;
     if (model != nullptr) {
         connect(model, &TabModel::selection_changed, this, &Inspector::show_cell);
         connect(model, &TabModel::sheet_changed, this, &Inspector::show_cell);
         connect(model, &TabModel::plane_changed, this, &Inspector::show_cell);
+        connect(&model->labels(), &AxisLabels::changed, this, &Inspector::show_cell);
     }
     show_cell();
     show_tensor();
@@ -86,22 +101,33 @@ void Inspector::show_cell() {
     if (!model_ || !model_->has_cells()) return cell_->set_rows({});
     if (!patience_.isActive()) patience_.start();
     const Region region = Region::element({model_->selection().cursor.row, model_->selection().cursor.column});
-    const auto show = [this, rows = place_rows(*model_)](const Tile& cell) {
+    const auto show = [this](Rows rows) {
         patience_.stop();
-        cell_->set_rows(with_value(rows, cell));
+        cell_->set_rows(std::move(rows));
     };
+    const Rows place = place_rows(*model_);
     reading_cell_ = background_.run(
         Priority::Request,
-        [sheet = model_->sheet(), region](Progress& progress) { return Tile::read(*sheet, region, progress.stop()); },
+        [place, sheet = model_->sheet(), region, facts = model_->tensor().cell_facts,
+         position = model_->cursor_in_storage()](Progress& progress) {
+            const Tile cell = Tile::read(*sheet, region, progress.stop());
+            Rows rows = with_value(place, cell);
+            if (facts && position && cell.state(0) == CellState::Stored)
+                std::ranges::move(attribute_rows(facts(*position)), std::back_inserter(rows));
+            return rows;
+        },
         show,
-        [show, sheet = model_->sheet(), region](const Error& error) { show(Tile::unreadable(*sheet, region, error)); });
+        [show, place, sheet = model_->sheet(), region](const Error& error) {
+            show(with_value(place, Tile::unreadable(*sheet, region, error)));
+        });
 }
 
 void Inspector::show_tensor() {
     reading_attributes_ = {};
+    reading_group_attributes_ = {};
     reading_file_attributes_ = {};
     if (!model_) {
-        for (PropertyList* list : {tensor_, attributes_, file_attributes_}) list->set_rows({});
+        for (PropertyList* list : {tensor_, attributes_, group_attributes_, file_attributes_}) list->set_rows({});
         return;
     }
     const OpenTensor& tensor = model_->tensor();
@@ -118,6 +144,9 @@ void Inspector::show_tensor() {
 
     attributes_->set_rows({});
     if (!tensor.name.empty()) load_attributes(attributes_, reading_attributes_, tensor.name);
+    group_attributes_->set_rows({});
+    if (const std::size_t slash = tensor.name.rfind('/'); slash != std::string::npos && slash > 0)
+        load_attributes(group_attributes_, reading_group_attributes_, tensor.name.substr(0, slash));
     load_attributes(file_attributes_, reading_file_attributes_, "");
 }
 
@@ -129,7 +158,8 @@ void Inspector::load_attributes(PropertyList* list, Job& job, const std::string&
         },
         [list](Rows rows) { list->set_rows(std::move(rows)); },
         [list](const Error& error) {
-            list->set_rows({{"Unreadable", error.what()}});
+            // In a format without groups, a slash is just a part of a name.
+            list->set_rows(error.kind() == ErrorKind::NotFound ? Rows() : Rows{{"Unreadable", error.what()}});
         });
 }
 

@@ -34,9 +34,11 @@ private:
     PropertyList* cell_ = new PropertyList("Cell");
     PropertyList* tensor_ = new PropertyList("Tensor");
     PropertyList* attributes_ = new PropertyList("Attributes");
+    PropertyList* group_attributes_ = new PropertyList("Group attributes");
     PropertyList* file_attributes_ = new PropertyList("File attributes");
     Job reading_cell_;
     Job reading_attributes_;
+    Job reading_group_attributes_;
     Job reading_file_attributes_;
     /// Shows that the cell is loading, unless its value comes first.
     QTimer patience_;

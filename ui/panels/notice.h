@@ -2,6 +2,8 @@
 
 #include <QLabel>
 
+#include "ui/panels/offer_row.h"
+
 namespace loupe::ui {
 
 /// Tells what went wrong, floating over the bottom of its parent until it is dismissed. It takes no focus.
@@ -11,8 +13,10 @@ class Notice : public QWidget {
 public:
     explicit Notice(QWidget* parent);
 
-    /// Above the messages that are showing.
-    void add(const QString& message);
+    /// Above the messages that are showing. Only the newest has offers.
+    void add(const QString& message, const Offers& offers = {});
+    /// The same for what is no error.
+    void add_note(const QString& message);
     void dismiss();
     QString text() const { return label_->text(); }
 
@@ -23,6 +27,7 @@ private:
     void place();
 
     QLabel* label_;
+    OfferRow* offers_ = new OfferRow;
     QStringList messages_;
 };
 

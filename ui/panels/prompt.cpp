@@ -2,6 +2,8 @@
 
 #include <QKeyEvent>
 
+#include <limits>
+
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 
@@ -15,6 +17,7 @@ Prompt::Prompt(QWidget* parent) : QWidget(parent), title_(make_label({}, "muted"
     box_->setObjectName("prompt");
     box_->setFont(number_font(13));
     box_->setAcceptDrops(false);
+    box_->setMaxLength(std::numeric_limits<int>::max());
     box_->installEventFilter(this);
     set_look(suggestions_, "choices");
     suggestions_->setFont(number_font());
@@ -46,7 +49,7 @@ void Prompt::ask(Question question, const QRect& room) {
     show_suggestions({});
     raise();
     box_->setFocus();
-    box_->selectAll();
+    question_.is_begun ? box_->end(false) : box_->selectAll();
 }
 
 bool Prompt::eventFilter(QObject* /*watched*/, QEvent* event) {
@@ -88,7 +91,7 @@ void Prompt::show_suggestions(const QString& typed) {
 }
 
 void Prompt::place() {
-    const int wide = std::min(380, room_.width() - 16);
+    const int wide = std::min(question_.is_begun ? 560 : 380, room_.width() - 16);
     layout()->invalidate();
     setGeometry(room_.center().x() - wide / 2, room_.top(), wide, heightForWidth(wide));
 }

@@ -20,6 +20,8 @@ public:
         std::function<void(const std::string&)> accept;
         /// Answers to offer for the text typed so far. Optional.
         std::function<QStringList(const std::string&)> suggest;
+        /// Whether `text` is to be continued, and not replaced.
+        bool is_begun = false;
     };
 
     explicit Prompt(QWidget* parent);

@@ -99,6 +99,13 @@ std::optional<Region> StatisticsPanel::covered_slices() const {
 }
 
 ViewMap StatisticsPanel::map_in_scope() const {
+    if (model_->cursor_field()) {
+        // Records are summed up a field at a time.
+        const ViewMap records = scope() == Scope::Selection ? model_->sheet()->map().slice(model_->selected_elements())
+                                                            : model_->plane().map();
+        return ViewExpression::parse(model_->sheet()->field_at(model_->selection().cursor.column)->steps)
+            .apply(records);
+    }
     if (scope() == Scope::Tensor) return model_->tensor().map;
     if (const auto slices = covered_slices()) return model_->plane().all_slices().slice(*slices);
     if (scope() == Scope::View || !model_->has_cells()) return model_->plane().map();
@@ -112,7 +119,7 @@ void StatisticsPanel::follow() {
     if (scanned_snapshot_.lock() == sheet.snapshot() && scanned_map_ == map) return;
     scanned_snapshot_ = sheet.snapshot();
     scanned_map_ = map;
-    feed_.follow(model_->source_of(map), model_->title());
+    feed_.follow(is_drawable(*map.dtype()) ? model_->numbers_of(map) : nullptr, model_->title());
 }
 
 void StatisticsPanel::show_statistics() {
@@ -131,13 +138,15 @@ void StatisticsPanel::show_statistics() {
     Rows rows = rows_of(*feed_.statistics(), [this](Dims index) { return shown_index(std::move(index)); });
     if (scanned_map_.dtype().value_or(DType()).kind() == DType::Kind::Complex)
         rows.insert(rows.begin(), {"Of", "the magnitudes"});
+    if (const FieldColumn* field = model_->sheet()->field_at(model_->selection().cursor.column))
+        rows.insert(rows.begin(), {"Field", text_of(field->label)});
     set_rows(std::move(rows));
 }
 
 Dims StatisticsPanel::shown_index(Dims index) const {
     const auto slices = covered_slices();
     if (!slices && scope() != Scope::Selection) return index;
-    const Region region = slices.value_or(model_->selection().region());
+    const Region region = slices.value_or(model_->selected_elements());
     if (!slices) index.resize(static_cast<std::size_t>(model_->plane().map().shape().ndim()));
     for (int axis = 0; axis < std::ssize(index); ++axis) index[axis] += region[axis].start;
     return index;
@@ -151,7 +160,7 @@ void StatisticsPanel::act_on(const QString& name) {
                                    : name == "Inf"     ? *all.first_inf
                                    : name == "Minimum" ? all.minimum->index
                                                        : all.maximum->index);
-    if (scope() == Scope::Tensor) {
+    if (scope() == Scope::Tensor && !model_->cursor_field()) {
         model_->go_to_tensor_index(index);
     } else {
         covered_slices() ? go_to_in_slices(*model_, index) : model_->go_to(index);

@@ -32,7 +32,7 @@ protected:
 
 QString format_names() {
     QStringList names;
-    for (const Format& format : formats()) names << text_of(format.name);
+    for (const Format& format : formats()) names << text_of(format.name).replace(' ', QChar::Nbsp);
     return names.join("  ·  ");
 }
 
@@ -56,7 +56,10 @@ WelcomePage::WelcomePage() : recent_(make_layout<QVBoxLayout>(nullptr, {6, 0, 6,
     target->setFixedWidth(column_px);
     auto* inside = make_layout<QVBoxLayout>(target, {24, 138, 24, 40}, 8);
     inside->addWidget(title, 0, Qt::AlignHCenter);
-    inside->addWidget(make_label(format_names(), "muted"), 0, Qt::AlignHCenter);
+    QLabel* known = make_label(format_names(), "muted");
+    known->setWordWrap(true);
+    known->setAlignment(Qt::AlignHCenter);
+    inside->addWidget(known);
     inside->addLayout(buttons);
 
     auto* column = make_layout<QVBoxLayout>(nullptr, {}, 24);

@@ -1,16 +1,46 @@
 #pragma once
 
-#include <functional>
+#include <QObject>
 
+#include "ui/models/recovery_keeper.h"
 #include "ui/models/tab_model.h"
-#include "ui/models/tasks.h"
 
 namespace loupe::ui {
 
-/// Puts the selection's exact values on the clipboard, once they are read. Throws if they are too many.
-void copy_selection(const TabModel& model, Tasks& tasks, const std::function<void(const Error*)>& ended);
+/// Copies and pastes cells. Other programs get exact text; within the window, the values themselves are pasted, as they
+/// were when they were copied, and in any number.
+class Clipboard : public QObject {
+    Q_OBJECT
 
-/// Fills the selection with the one value on the clipboard. Throws if that is not what it holds.
-void paste_value(TabModel& model);
+public:
+    Clipboard(Background& background, Tasks& tasks, Editing& editing, RecoveryKeeper& recovery)
+        : background_(background), tasks_(tasks), editing_(editing), recovery_(recovery) {}
+
+    void copy(const TabModel& model);
+    void paste(TabModel& model);
+    /// The steps so far, as a command or as NumPy code.
+    void copy_history(const std::shared_ptr<Document>& document, bool as_numpy);
+
+signals:
+    void succeeded(const QString& news);
+    void failed(const QString& message);
+
+private:
+    struct Copied {
+        std::shared_ptr<const Sheet> sheet;
+        Region cells;
+        /// The clipboard holds it for as long as these are its content.
+        QByteArray token;
+    };
+
+    /// Whether it is no error.
+    bool has_succeeded(const Error* error);
+
+    Background& background_;
+    Tasks& tasks_;
+    Editing& editing_;
+    RecoveryKeeper& recovery_;
+    Copied copied_;
+};
 
 }  // namespace loupe::ui

@@ -19,41 +19,58 @@ void fill_recent_menu(QMenu* menu, const MenuParts& parts) {
 
 }  // namespace
 
+void MenuParts::add_for_file(QMenu* menu, const QString& text, const Actions::Keys& keys,
+                             const std::function<void(const std::shared_ptr<Document>&)>& run,
+                             const std::function<bool()>& applies) const {
+    const auto commit_and_run = [this, run] {
+        TensorPage* page = tabs.current();
+        if (current_document() && (page == nullptr || page->editor().commit())) run(current_document());
+    };
+    actions.add(menu, text, keys, commit_and_run,
+                [this, applies] { return current_document() && (!applies || applies()); });
+}
+
 void build_file_menu(QMenu* menu, const MenuParts& parts) {
     Actions& actions = parts.actions;
     FileCommands& files = parts.files;
-    const auto has_file = [&parts] { return parts.current_document() != nullptr; };
-    const auto add_for_file = [&](const QString& text, const char* key,
-                                  const std::function<void(const std::shared_ptr<Document>&)>& run) {
-        const auto commit_and_run = [&parts, run] {
-            TensorPage* page = parts.tabs.current();
-            if (page == nullptr || page->editor().commit()) run(parts.current_document());
-        };
-        actions.add(menu, text, {{key}}, commit_and_run, has_file);
-    };
+    SaveCommands& saves = parts.saves;
+    ExportCommands& exports = parts.exports;
+    const auto is_modified = [&parts] { return parts.current_document()->is_modified(); };
 
+    actions.add(menu, "&New…", {{"Ctrl+N"}}, [&exports] { exports.ask_new_file(); });
     actions.add(menu, "&Open…", {{"Ctrl+O"}}, [&files] { files.ask_open(); });
+    actions.add(menu, "Open Fol&der…", {{"Ctrl+Shift+O"}}, [&files] { files.ask_open_folder(); });
+    actions.add(menu, "Open as Ra&w Bytes…", {}, [&files] { files.ask_open_raw(); });
     QMenu* recent = menu->addMenu("Open &Recent");
     QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, &parts] { fill_recent_menu(recent, parts); });
-    actions.add_for_page(menu, "Re&load", {{"F5"}}, [&files](TensorPage& page) { files.reload(page); });
-    add_for_file("O&verview", "Ctrl+I",
-                 [&parts](const auto& document) { parts.tabs.show_overview(parts.overviews.of(*document)); });
+    parts.add_for_file(menu, "Re&load", {{"F5"}},
+                       [&parts](const auto& document) { parts.alerts.reload(document, FileAlerts::Edits::Keep); });
+    parts.add_for_file(menu, "O&verview", {{"Ctrl+I"}},
+                       [&parts](const auto& document) { parts.tabs.show_overview(parts.overviews.of(*document)); });
     menu->addSeparator();
-    add_for_file("&Save", "Ctrl+S", [&files](const auto& document) { files.save(document); });
-    add_for_file("Save &As…", "Ctrl+Shift+S", [&files](const auto& document) { files.ask_save_as(document); });
-    actions.add_for_page(menu, "&Export View…", {{"Ctrl+E"}}, [&files](TensorPage& page) {
-        files.ask_export(page.model(), page.presentation().shown_view().apply(page.model().tensor().map));
+    parts.add_for_file(menu, "&Save", {{"Ctrl+S"}}, [&saves](const auto& document) { saves.save(document); });
+    parts.add_for_file(menu, "Save &As…", {{"Ctrl+Shift+S"}},
+                       [&saves](const auto& document) { saves.ask_save_as(document); });
+    parts.add_for_file(
+        menu, "Patc&h in Place", {}, [&saves](const auto& document) { saves.patch(document); }, is_modified);
+    menu->addSeparator();
+    actions.add_for_page(menu, "&Export View…", {{"Ctrl+E"}}, [&exports](TensorPage& page) {
+        exports.ask_export(page.model(), page.presentation().shown_view());
     });
     actions.add_for_page(
         menu, "E&xport All Slices…", {{"Ctrl+Shift+E"}},
-        [&files](TensorPage& page) { files.ask_export(page.model(), page.model().plane().all_slices()); }, has_slices);
+        [&exports](TensorPage& page) { exports.ask_export(page.model(), all_slices_of(page.model().plane())); },
+        has_slices);
+    parts.add_for_file(menu, "Expor&t the Whole File…", {},
+                       [&exports](const auto& document) { exports.ask_export_all(document, std::nullopt); });
     actions.add_for_page(menu, "Save &Picture…", {},
                          [&parts](TensorPage& page) { parts.pictures.ask_save(*page.picture()); });
     menu->addSeparator();
     actions.add(
         menu, "&Close Tab", {{"Ctrl+W"}}, [&parts] { parts.tabs.request_close_of_current(); },
         [&parts] { return parts.tabs.current_document() != nullptr; });
-    add_for_file("Close &File", "Ctrl+Shift+W", [&files](const auto& document) { files.close_file(document); });
+    parts.add_for_file(menu, "Close &File", {{"Ctrl+Shift+W"}},
+                       [&saves](const auto& document) { saves.close_file(document); });
     actions.add(menu, "&Quit", {{"Ctrl+Q"}}, [&parts] { parts.window.close(); });
 }
 

@@ -7,7 +7,7 @@
 #include "ui/common/icons.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
-#include "ui/window/drop_zone.h"
+#include "ui/common/widgets.h"
 
 namespace loupe::ui {
 
@@ -22,14 +22,20 @@ MainWindow::MainWindow(Services& services)
       overviews_(services),
       contents_model_(services.background, overviews_),
       tasks_(services.background),
-      tabs_(new TabArea(services)),
+      editing_(services, tasks_),
+      tabs_(new TabArea(services, editing_)),
       bottom_(new BottomPanel(services)),
       inspector_(new Inspector(services)),
-      status_(new StatusBar(services, tasks_)) {
+      status_(new StatusBar(services, tasks_)),
+      files_(*this, services, workspace_, tasks_),
+      structure_(*this, services, editing_, tasks_),
+      clipboard_(services.background, tasks_, editing_, recovery_),
+      alerts_(new FileAlerts(services, workspace_, follower_, saves_, recovery_, tasks_)) {
     lay_out();
     build_menus();
     connect_workspace();
     connect_commands();
+    connect_editing();
     connect_panels();
     refresh();
 }
@@ -37,7 +43,8 @@ MainWindow::MainWindow(Services& services)
 MainWindow::~MainWindow() {
     // The widgets use the models, which as members would go first.
     tabs_->disconnect(this);
-    delete screens_;
+    qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
+    delete centralWidget();
     delete status_;
 }
 
@@ -70,7 +77,10 @@ void MainWindow::lay_out() {
     middle_->setChildrenCollapsible(false);
     middle_->setStretchFactor(0, 1);
     screens_->addWidget(panes_);
-    setCentralWidget(screens_);
+    setCentralWidget(new QWidget);
+    auto* column = make_layout<QVBoxLayout>(centralWidget(), {}, 0);
+    column->addWidget(alerts_);
+    column->addWidget(screens_, 1);
     setStatusBar(status_);
     show_panels();
 }
@@ -85,6 +95,10 @@ void MainWindow::build_menus() {
     menu_parts_.find = [this]() -> FindPanel& {
         settings_.set_shown("bottom_panel", true);
         return bottom_->show_find();
+    };
+    menu_parts_.show_history = [this] {
+        settings_.set_shown("bottom_panel", true);
+        bottom_->show_history();
     };
     menu_parts_.open_palette = [this] {
         if (palette_ == nullptr) palette_ = new CommandPalette(this, *menuBar());
@@ -102,96 +116,10 @@ void MainWindow::build_menus() {
     QMenu* colors = add_menu("&Colours");
     build_color_menu(colors, menu_parts_);
     build_tensor_menu(add_menu("&Tensor"), menu_parts_);
+    add_structure_actions(add_menu("&Structure"), menu_parts_);
     build_help_menu(add_menu("&Help"), menu_parts_);
     connect(inspector_->histogram(), &HistogramPanel::color_menu_requested, colors,
             [colors](QPoint point) { colors->popup(point); });
-}
-
-void MainWindow::connect_workspace() {
-    connect(&workspace_, &Workspace::document_added, this, [this](const std::shared_ptr<Document>& document) {
-        overviews_.add(document);
-        contents_->clear_filter();
-        contents_model_.add(document);
-        show_files_or_welcome();
-    });
-    connect(&workspace_, &Workspace::document_closed, this, [this](const Document& document) {
-        tabs_->close_all_of(document);
-        contents_model_.remove(document);
-        overviews_.remove(document);
-        show_files_or_welcome();
-    });
-    connect(&workspace_, &Workspace::opening_started, notice_, &Notice::dismiss);
-    connect(&workspace_, &Workspace::opening_ended, this, &MainWindow::show_files_or_welcome);
-    connect(&workspace_, &Workspace::opening_ended, this, &MainWindow::settled);
-    connect(&workspace_, &Workspace::opened, this, &MainWindow::show_opened);
-    connect(&workspace_, &Workspace::picked, this, &MainWindow::show_picked);
-    connect(&workspace_, &Workspace::failed, this, &MainWindow::failed);
-    connect(&overviews_, &Overviews::failed, this, &MainWindow::failed);
-    connect(&contents_model_, &ContentsModel::failed, this, &MainWindow::failed);
-    connect(contents_, &ContentsPanel::picked, &workspace_, &Workspace::pick);
-    connect(contents_, &ContentsPanel::overview_requested, this,
-            [this](const std::shared_ptr<Document>& document) { tabs_->show_overview(overviews_.of(*document)); });
-    connect(tabs_, &TabArea::picked, &workspace_, &Workspace::pick);
-    connect(tabs_, &TabArea::page_added, this, &MainWindow::connect_page);
-    connect(tabs_, &TabArea::current_changed, this, &MainWindow::show_current_tab);
-}
-
-void MainWindow::connect_commands() {
-    connect(new DropZone(this), &DropZone::dropped, &files_, &FileCommands::open);
-    connect(contents_, &ContentsPanel::close_requested, &files_, &FileCommands::close_file);
-    connect(tabs_, &TabArea::close_requested, &files_, &FileCommands::close_tab);
-    connect(&files_, &FileCommands::drafts_changed, this, &MainWindow::refresh);
-    connect(&files_, &FileCommands::drafts_changed, notice_, &Notice::dismiss);
-    connect(&files_, &FileCommands::reverted, &overviews_, &Overviews::note_revert);
-    const auto listen_to = [this]<class Part>(Part& part) {
-        connect(&part, &Part::succeeded, status_, &StatusBar::announce);
-        connect(&part, &Part::failed, this, &MainWindow::failed);
-    };
-    listen_to(files_);
-    listen_to(pictures_);
-    listen_to(actions_);
-    connect(&settings_, &Settings::changed, this, [this] {
-        appearance_.apply();
-        show_panels();
-    });
-    connect(&appearance_.system, &SystemTheme::changed, this, [this] { appearance_.apply(); });
-    connect(this, &MainWindow::failed, this, [this](const QString& message) {
-        closing_ = Closing::No;
-        notice_->add(message);
-    });
-    connect(&tasks_, &Tasks::changed, this, [this] {
-        if (closing_ == Closing::AfterTasks && tasks_.running().empty()) close();
-    });
-}
-
-void MainWindow::connect_panels() {
-    const auto show_cursor = [this] { current_page()->show_mode(Mode::Values); };
-    connect(inspector_->statistics(), &StatisticsPanel::went_to_cell, this, show_cursor);
-    connect(inspector_->statistics(), &StatisticsPanel::went_to_cell, this, [this] { current_page()->setFocus(); });
-    connect(inspector_->statistics(), &StatisticsPanel::failed, this, &MainWindow::failed);
-    connect(inspector_->histogram(), &HistogramPanel::chart_added, &pictures_, &PictureCommands::equip);
-    connect(bottom_, &BottomPanel::chart_added, &pictures_, &PictureCommands::equip);
-    connect(bottom_, &BottomPanel::went_to_cell, this, show_cursor);
-    connect(bottom_, &BottomPanel::finished, this, [this] { current_page()->setFocus(); });
-    connect(status_->device(), &DeviceButton::failed, this, &MainWindow::failed);
-}
-
-void MainWindow::connect_page(TensorPage* page) {
-    TabModel* model = &page->model();
-    page->canvas().addActions(canvas_actions_);
-    pictures_.equip(&page->canvas());
-    connect(page, &TensorPage::picture_added, &pictures_, &PictureCommands::equip);
-    connect(page, &TensorPage::failed, this, &MainWindow::failed);
-    connect(page, &TensorPage::painted, this, &MainWindow::settled);
-    connect(model, &TabModel::edited, this, [this, model] {
-        overviews_.of(*model->document()).note_edit(model->tensor().name);
-        notice_->dismiss();
-        status_->announce({});
-        refresh();
-    });
-    connect(model, &TabModel::plane_changed, this, &MainWindow::refresh);
-    connect(model, &TabModel::selection_changed, status_,
-            [this] { status_->show_state(current_page() != nullptr ? &current_page()->model() : nullptr); });
 }
 
 void MainWindow::show_opened(const std::shared_ptr<Document>& document, const OpenTensor& tensor,
@@ -212,12 +140,13 @@ void MainWindow::show_opened(const std::shared_ptr<Document>& document, const Op
 }
 
 void MainWindow::show_picked(const Pick& pick, const OpenTensor& tensor) {
-    notice_->dismiss();
+    if (!pick.may_fail) notice_->dismiss();
     TensorPage* page = tabs_->show_tensor(pick.document, tensor, pick.keep);
     if (pick.cell) {
         page->model().go_to_tensor_index(*pick.cell);
         page->show_mode(Mode::Values);
     }
+    if (pick.storage_position) page->model().reveal(*pick.storage_position);
     if (pick.keep) page->setFocus();
 }
 
@@ -261,6 +190,8 @@ void MainWindow::refresh() {
     contents_model_.refresh_files();
     actions_.refresh();
     status_->show_state(model);
+    bottom_->refresh_history();
+    alerts_->set_document(tabs_->current_document());
     QString title = "Tensorloupe";
     if (const auto document = tabs_->current_document())
         title.prepend((document->is_modified() ? "• " : "") + path_text(document->path().filename()) + " — ");
@@ -270,12 +201,13 @@ void MainWindow::refresh() {
 void MainWindow::closeEvent(QCloseEvent* event) {
     if (closing_ == Closing::Now) {
         save_layout();
+        recovery_.discard_all();
         return event->accept();
     }
     event->ignore();
     closing_ = tasks_.running().empty() ? Closing::No : Closing::AfterTasks;
     if (closing_ == Closing::AfterTasks) return status_->announce("The window closes when this work ends");
-    files_.settle_edits(workspace_.documents(), [this] {
+    saves_.settle_edits(workspace_.documents(), [this] {
         closing_ = Closing::Now;
         QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
     });

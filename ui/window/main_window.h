@@ -23,15 +23,19 @@ public:
     ~MainWindow() override;
 
     void open(const std::vector<OpenRequest>& requests);
+    /// Those of a run that was killed or crashed.
+    void offer_left_over_edits() { alerts_->offer_left_over_edits(); }
     /// Null unless the current tab shows a tensor.
     TensorPage* current_page() const { return tabs_->current(); }
     /// Whether every file that was asked for is open, and every visible value painted.
     bool is_settled() const;
+    /// Whether the recovery files hold every step.
+    bool has_kept_all_edits() const { return recovery_.is_idle(); }
 
 signals:
     /// `is_settled` may have become true.
     void settled();
-    void failed(const QString& message);
+    void failed(const QString& message, const loupe::ui::Offers& offers = {});
 
 protected:
     void closeEvent(QCloseEvent* event) override;
@@ -47,11 +51,18 @@ private:
         SystemTheme system;
     };
 
+    /// For the signals that bring a message alone.
+    auto tell_failure() {
+        return [this](const QString& message) { emit failed(message); };
+    }
+
     void lay_out();
     void save_layout();
     void build_menus();
     void connect_workspace();
     void connect_commands();
+    void connect_editing();
+    void connect_history(HistoryPanel* history);
     void connect_panels();
     void connect_page(TensorPage* page);
     void show_opened(const std::shared_ptr<Document>& document, const OpenTensor& tensor, const OpenRequest& request,
@@ -68,6 +79,8 @@ private:
     Overviews overviews_;
     ContentsModel contents_model_;
     Tasks tasks_;
+    Editing editing_;
+    RecoveryKeeper recovery_;
 
     QStackedWidget* screens_ = new QStackedWidget;
     QSplitter* panes_ = new QSplitter;
@@ -81,11 +94,18 @@ private:
     Notice* notice_ = new Notice(this);
     CommandPalette* palette_ = nullptr;
 
-    FileCommands files_{*this, workspace_, *tabs_, tasks_, settings_};
-    PictureCommands pictures_{files_, *tabs_, tasks_};
+    FileCommands files_;
+    SaveCommands saves_{*this, workspace_, *tabs_, editing_, tasks_};
+    ExportCommands exports_{*this, workspace_, tasks_};
+    StructureCommands structure_;
+    Clipboard clipboard_;
+    PictureCommands pictures_{*tabs_, tasks_};
+    StepFollower follower_{workspace_, *tabs_, contents_model_, overviews_};
+    FileAlerts* alerts_;
     Actions actions_{*tabs_};
-    MenuParts menu_parts_{actions_, *this,     *tabs_,     *contents_, *status_->device(),
-                          files_,   pictures_, overviews_, tasks_,     settings_};
+    MenuParts menu_parts_{actions_,  *this,      *tabs_,     *contents_, *status_->device(), files_,
+                          saves_,    exports_,   structure_, clipboard_, *alerts_,           editing_,
+                          pictures_, overviews_, tasks_,     settings_};
     QList<QAction*> canvas_actions_;
     enum class Closing { No, AfterTasks, Now } closing_ = Closing::No;
 };

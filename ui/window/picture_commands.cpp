@@ -8,6 +8,7 @@
 
 #include "core/io/replacement.h"
 #include "ui/common/text.h"
+#include "ui/window/dialogs.h"
 
 namespace loupe::ui {
 namespace {
@@ -54,8 +55,8 @@ void PictureCommands::ask_save(QAbstractScrollArea& picture) {
     const QImage image = image_of(picture);
     const QByteArray svg = chart != nullptr ? svg_of(*chart) : QByteArray();
     const QString target =
-        files_.ask_target("Save Picture", suggested_path(tabs_.current()->model(), "png"),
-                          chart != nullptr ? "PNG image (*.png);;SVG drawing (*.svg)" : "PNG image (*.png)", "png");
+        ask_target(*tabs_.window(), "Save Picture", suggested_path(tabs_.current()->model(), "png"),
+                   QStringList{"PNG image (*.png)", "SVG drawing (*.svg)"}.first(chart != nullptr ? 2 : 1));
     if (target.isEmpty()) return;
     const bool as_svg = target.endsWith(".svg", Qt::CaseInsensitive);
     if (as_svg ? svg.isEmpty() : !target.endsWith(".png", Qt::CaseInsensitive))

@@ -2,7 +2,8 @@
 
 #include <QAbstractScrollArea>
 
-#include "ui/window/file_commands.h"
+#include "ui/models/tasks.h"
+#include "ui/window/tab_area.h"
 
 namespace loupe::ui {
 
@@ -11,7 +12,7 @@ class PictureCommands : public QObject {
     Q_OBJECT
 
 public:
-    PictureCommands(FileCommands& files, TabArea& tabs, Tasks& tasks) : files_(files), tabs_(tabs), tasks_(tasks) {}
+    PictureCommands(TabArea& tabs, Tasks& tasks) : tabs_(tabs), tasks_(tasks) {}
 
     void copy(QAbstractScrollArea& picture);
     void ask_save(QAbstractScrollArea& picture);
@@ -23,7 +24,6 @@ signals:
     void failed(const QString& message);
 
 private:
-    FileCommands& files_;
     TabArea& tabs_;
     Tasks& tasks_;
 };

@@ -43,7 +43,8 @@ protected:
 
 }  // namespace
 
-TabArea::TabArea(Services& services) : services_(services), bar_(new TabBar), hint_(make_panel("well")) {
+TabArea::TabArea(Services& services, Editing& editing)
+    : services_(services), editing_(editing), bar_(new TabBar), hint_(make_panel("well")) {
     bar_->setExpanding(false);
     bar_->setDrawBase(false);
     bar_->setElideMode(Qt::ElideMiddle);
@@ -103,10 +104,9 @@ TensorPage* TabArea::make_page(const std::shared_ptr<Document>& document, const 
                        (before->model().tensor().map.dtype() == tensor.map.dtype() ||
                         std::ranges::none_of(before->model().plane().stack().steps, &ViewStep::changes_values));
     auto* page = new TensorPage(
-        services_, std::make_unique<TabModel>(services_.background, document, tensor,
+        services_, std::make_unique<TabModel>(services_.background, editing_, document, tensor,
                                               alike ? before->model().plane().expression() : ViewExpression()));
     stack_->addWidget(page);
-    connect(&page->model(), &TabModel::edited, this, [this, page] { keep(page); });
     emit page_added(page);
     alike ? page->look_as(*before) : page->show_mode(page->presentation().suited_mode());
     return page;

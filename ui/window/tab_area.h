@@ -14,7 +14,7 @@ class TabArea : public QWidget {
     Q_OBJECT
 
 public:
-    explicit TabArea(Services& services);
+    TabArea(Services& services, Editing& editing);
 
     /// Null unless the current tab shows a tensor.
     TensorPage* current() const;
@@ -25,6 +25,7 @@ public:
     /// Goes to the tensor's tab. A new one takes the view and the position of the current one if the shapes agree.
     TensorPage* show_tensor(const std::shared_ptr<Document>& document, const OpenTensor& tensor, bool keep_it);
     void show_overview(Overview& overview);
+    void keep(QWidget* page);
     void activate(QWidget* page);
     void activate_next(int step);
     void close(QWidget* page);
@@ -47,10 +48,10 @@ private:
     void insert(int tab, QWidget* page);
     void request_close(QWidget* page);
     TensorPage* make_page(const std::shared_ptr<Document>& document, const OpenTensor& tensor);
-    void keep(QWidget* page);
     void show_current();
 
     Services& services_;
+    Editing& editing_;
     QTabBar* bar_;
     QStackedWidget* stack_ = new QStackedWidget;
     QWidget* hint_;

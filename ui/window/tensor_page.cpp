@@ -1,6 +1,7 @@
 #include "ui/window/tensor_page.h"
 
 #include <QKeyEvent>
+#include <QPointer>
 #include <QRegularExpression>
 
 #include "core/view/expression_parser.h"
@@ -15,17 +16,11 @@
 namespace loupe::ui {
 namespace {
 
-/// Also as the window shows a shape: "12×64", "12x64".
-Dims parse_sizes(std::string_view text) {
-    const QString commas = text_of(text).replace(u'×', ',').replace('x', ',');
-    return parse_integers(commas.toStdString());
-}
-
 QStringList shapes_starting_with(const Shape& shape, const std::string& typed) {
     constexpr std::size_t most = 7;
     QStringList texts;
     try {
-        for (const Dims& dims : suggest_shapes(shape, parse_sizes(typed), most)) texts << text_of(join(dims));
+        for (const Dims& dims : suggest_shapes(shape, parse_sizes(text_of(typed)), most)) texts << text_of(join(dims));
     } catch (const Error&) {
         return {};  // Half-typed text has no suggestions; Enter says what is wrong with it.
     }
@@ -64,6 +59,7 @@ TensorPage::TensorPage(Services& services, std::unique_ptr<TabModel> model)
     auto* controls = make_layout<QVBoxLayout>(nullptr, {10, 10, 10, 6}, 8);
     controls->addWidget(expression_);
     controls->addWidget(axes);
+    controls->addWidget(caveat_);
     auto* layout = make_layout<QVBoxLayout>(content_.get(), {}, 0);
     layout->addLayout(controls);
     layout->addLayout(pictures_, 1);
@@ -84,6 +80,8 @@ TensorPage::TensorPage(Services& services, std::unique_ptr<TabModel> model)
     connect(canvas_, &Canvas::painted, this, &TensorPage::painted);
     connect(canvas_, &Canvas::read_failed, this, &TensorPage::failed);
     connect(editor_, &CellEditor::failed, this, &TensorPage::failed);
+    connect(editor_, &CellEditor::refused, this, &TensorPage::refused);
+    connect(model_.get(), &TabModel::plane_changed, this, &TensorPage::show_caveat);
     connect(axes, &AxisBar::failed, this, &TensorPage::failed);
     connect(axes, &AxisBar::finished, this, qOverload<>(&QWidget::setFocus));
     connect(axes, &AxisBar::reshape_requested, this, &TensorPage::ask_reshape);
@@ -101,7 +99,7 @@ bool TensorPage::is_painted() const {
 }
 
 void TensorPage::show_mode(Mode mode) {
-    if (mode == Mode::Values) return canvas_->show_numbers();
+    if (mode == Mode::Values || !model_->is_drawable()) return canvas_->show_numbers();
     if (!editor_->commit()) return expression_->show_mode(presentation_.mode());
     if (mode == Mode::HeatMap || mode == Mode::Image) canvas_->show_whole();
     presentation_.set_mode(mode);
@@ -121,6 +119,28 @@ void TensorPage::zoom_by(double factor) {
 
 void TensorPage::keyPressEvent(QKeyEvent* event) {
     if (picture() == canvas_ || !picture()->hasFocus() || !keys_->edit(*event)) event->ignore();
+}
+
+void TensorPage::set_remedies(std::function<Offers()> remedies) {
+    remedies_ = std::move(remedies);
+    show_caveat();
+}
+
+void TensorPage::show_caveat() {
+    constexpr std::size_t most_guesses = 3;
+    const OpenTensor& tensor = model_->tensor();
+    if (!tensor.warning.empty()) return caveat_->tell(text_of(tensor.warning), remedies_ ? remedies_() : Offers());
+    if (tensor.dtype_guesses.empty() || model_->sheet()->dtype() != tensor.map.dtype()) return caveat_->tell({});
+    Offers offers;
+    for (const DType dtype :
+         std::span(tensor.dtype_guesses).first(std::min(tensor.dtype_guesses.size(), most_guesses))) {
+        offers.push_back({text_of(dtype.name()), [open = QPointer(this), dtype] {
+                              if (!open) return;
+                              open->model_->set_expression("x.view(" + dtype_argument(dtype) + ")");
+                              open->show_mode(open->presentation_.suited_mode());
+                          }});
+    }
+    caveat_->tell("The file does not say what these bytes are. View them as:", offers);
 }
 
 void TensorPage::follow_mode() {
@@ -166,13 +186,22 @@ void TensorPage::ask_reshape() {
     const Shape shape = model_->plane().stack_map().shape();
     ask({.title = "Reshape " + counted(shape.num_elements(), "element") + "; one size can be -1",
          .text = text_of(join(shape.dims())),
-         .accept = [this](const std::string& text) { model_->reshape(parse_sizes(text)); },
+         .accept = [this](const std::string& text) { model_->reshape(parse_sizes(text_of(text))); },
          .suggest = [shape](const std::string& typed) { return shapes_starting_with(shape, typed); }});
 }
 
 void TensorPage::ask_fill() {
-    ask({.title = "Fill the " + shape_text(model_->selection().region().shape()) + " selected cells with",
+    ask({.title = "Fill the " + shape_text(model_->selection().region().shape()) +
+                  " selected cells with a value, or calculate: *= 0.5, += 1",
          .accept = [this](const std::string& text) { model_->fill(model_->selection().region(), text); }});
+}
+
+void TensorPage::ask_statement() {
+    const std::string target = model_->has_cells() ? model_->selected_cells().view().to_string() : "x";
+    ask({.title = "A statement in NumPy's words: x[0] *= 2, x[isnan(x)] = 0, x[:, 1] = load('b.npy')",
+         .text = text_of(target == "x" ? "x[...]" : target) + " ",
+         .accept = [this](const std::string& text) { model_->apply(text); },
+         .is_begun = true});
 }
 
 void TensorPage::ask_color_range() {

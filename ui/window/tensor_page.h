@@ -7,6 +7,7 @@
 
 #include "ui/canvas/canvas_keys.h"
 #include "ui/canvas/tile_grid.h"
+#include "ui/panels/banner.h"
 #include "ui/panels/expression_bar.h"
 #include "ui/panels/prompt.h"
 
@@ -38,22 +39,28 @@ public:
     /// Takes the mode, the colours and the position of a tab with the same view.
     void look_as(const TensorPage& other);
     void zoom_by(double factor);
+    /// Ways out of what the tensor's warning tells of.
+    void set_remedies(std::function<Offers()> remedies);
 
     void focus_expression() { expression_->focus(); }
     void ask_go_to();
     void ask_reshape();
     void ask_fill();
+    void ask_statement();
     void ask_color_range();
 
 signals:
     void painted();
     void picture_added(QWidget* picture);
     void failed(const QString& message);
+    /// An edit, of a tensor or a view that is read-only.
+    void refused(const QString& message);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
+    void show_caveat();
     void follow_mode();
     QWidget* picture_for(Mode mode);
     void ask(Prompt::Question question);
@@ -65,6 +72,7 @@ private:
     /// Holds every other widget, so that they can go before the models do.
     std::unique_ptr<QWidget> content_;
     ExpressionBar* expression_;
+    Banner* caveat_ = new Banner("caveat");
     QStackedLayout* pictures_ = new QStackedLayout;
     Canvas* canvas_;
     CellEditor* editor_;
@@ -73,6 +81,7 @@ private:
     LinesView* lines_ = nullptr;
     TileGrid* tiles_ = nullptr;
     Prompt* prompt_ = nullptr;
+    std::function<Offers()> remedies_;
 };
 
 }  // namespace loupe::ui

@@ -36,9 +36,11 @@ void build_view_menu(QMenu* menu, const MenuParts& parts) {
     constexpr std::array modes{"&Values", "&Heat Map", "&Image", "&Lines", "&Tiles"};
     for (std::size_t i = 0; i < modes.size(); ++i) {
         const auto mode = static_cast<Mode>(i);
-        actions.tick_while_page(actions.add_for_page(menu, modes[i], {QString("Ctrl+%1").arg(i + 1)},
-                                                     [mode](TensorPage& page) { page.show_mode(mode); }),
-                                [mode](TensorPage& page) { return page.mode() == mode; });
+        actions.tick_while_page(
+            actions.add_for_page(
+                menu, modes[i], {QString("Ctrl+%1").arg(i + 1)}, [mode](TensorPage& page) { page.show_mode(mode); },
+                [mode](TensorPage& page) { return mode == Mode::Values || page.model().is_drawable(); }),
+            [mode](TensorPage& page) { return page.mode() == mode; });
     }
     menu->addSeparator();
     actions.add_for_page(
@@ -48,6 +50,7 @@ void build_view_menu(QMenu* menu, const MenuParts& parts) {
     actions.add_setting<NumberFormat>(menu->addMenu("Number &Format"), parts.settings,
                                       {"&Automatic", "Shortest &Exact", "&Fixed", "&Scientific", "&Hex"});
     menu->addSeparator();
+    add_switch(menu, parts, "&Coordinates in Headers", {}, "coordinates");
     add_switch(menu, parts, "&Minimap", {}, "minimap");
     add_switch(menu, parts, "&Bottom Panel", {{"Ctrl+J"}}, "bottom_panel");
     actions.add_setting<ThemeChoice>(menu->addMenu("Th&eme"), parts.settings, {"As the &System", "&Light", "&Dark"});

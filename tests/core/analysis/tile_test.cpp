@@ -136,7 +136,8 @@ private slots:
 
     void a_table_keeps_every_digit() {
         Progress progress;
-        QCOMPARE(table_text(*source_of({0.1 + 0.2, -0.0, 1e-300, NAN}, {2, 2}), progress),
+        QCOMPARE(table_text(sheet_of(Draft(source_of({0.1 + 0.2, -0.0, 1e-300, NAN}, {2, 2}))), Region::all({2, 2}),
+                            progress),
                  "0.30000000000000004\t-0.0\n1e-300\tnan");
     }
 };
