@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 
@@ -9,6 +10,13 @@
 #include "core/io/io_error.h"
 
 namespace loupe::app {
+namespace {
+
+bool is_plain_ascii(std::string_view text) {
+    return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
+}  // namespace
 
 void write_output(std::string_view text) {
     if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
@@ -30,6 +38,7 @@ bool is_control(char32_t character) {
 }
 
 std::string printable(std::string_view text) {
+    if (is_plain_ascii(text)) return std::string(text);
     std::string result;
     while (!text.empty()) {
         const auto first_byte = static_cast<unsigned char>(text.front());
@@ -46,6 +55,7 @@ std::string printable(std::string_view text) {
 }
 
 std::size_t columns_of(std::string_view text) {
+    if (is_plain_ascii(text)) return text.size();
     // fmt knows which characters are wide, and shows it in how much it pads.
     const std::size_t room = text.size() + 1;
     return room - (fmt::formatted_size("{:<{}}", text, room) - text.size());

@@ -1,5 +1,7 @@
 #include "core/document/subtree.h"
 
+#include <algorithm>
+
 #include "core/formats/text.h"
 
 namespace loupe {
@@ -23,8 +25,13 @@ Subtree Subtree::of(const Container& container, const std::string& name, const s
                 std::vector<Entry> entries;
                 container.list(
                     entry.name, [&](Entry found) { entries.push_back(std::move(found)); }, stop);
-                pending.insert(pending.end(), std::move_iterator(entries.rbegin()), std::move_iterator(entries.rend()));
                 if (is_inside) subtree.groups.push_back(entry.name);
+                // The files with the most tensors are flat, and their entries need not be moved again.
+                if (is_top && prefix.empty() && std::ranges::none_of(entries, &Entry::is_group)) {
+                    subtree.tensors = std::move(entries);
+                    break;
+                }
+                pending.insert(pending.end(), std::move_iterator(entries.rbegin()), std::move_iterator(entries.rend()));
                 continue;
             } catch (const Error& error) {
                 if (is_top || error.kind() == ErrorKind::Cancelled) throw;
