@@ -194,6 +194,7 @@ bool is_safetensors(const Input& input) {
     return Header::starts(*input.file());
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Format sets the signature.
 std::unique_ptr<Container> open_safetensors(InputPtr input) {
     return std::make_unique<SafetensorsContainer>(input->file());
 }

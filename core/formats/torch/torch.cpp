@@ -56,6 +56,7 @@ bool is_checkpoint(const Input& input) {
     return Checkpoint::is_one(input.file());
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Format sets the signature.
 std::unique_ptr<Container> open_checkpoint(InputPtr input) {
     return std::make_unique<TorchContainer>(input->file());
 }
