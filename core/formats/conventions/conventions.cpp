@@ -145,7 +145,7 @@ private:
     std::optional<Interpreted> interpret(const std::string& stored_name) const {
         const Node node(*stored_, stored_name);
         std::optional<Meaning> meaning = is_matlab_ ? matlab_meaning(node) : cf_meaning(node);
-        if (const SourcePtr values = !meaning && has_netcdf_prefix(stored_name) ? node.try_values() : nullptr) {
+        if (SourcePtr values = !meaning && has_netcdf_prefix(stored_name) ? node.try_values() : nullptr) {
             meaning = Meaning{"variable", "under its name in netCDF", [values] { return values; }};
         }
         return meaning ? std::optional(Interpreted{node, *meaning}) : std::nullopt;

@@ -139,10 +139,10 @@ void unpack(const std::uint8_t* HWY_RESTRICT blocks, int block_count, Unpacked& 
     }
 }
 
-constexpr Levels non_linear{-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113};
-constexpr Levels doubled_e2m1{0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12};
+inline constexpr Levels non_linear{-127, -104, -83, -65, -49, -35, -22, -10, 1, 13, 25, 38, 53, 69, 89, 113};
+inline constexpr Levels doubled_e2m1{0, 1, 2, 3, 4, 6, 8, 12, 0, -1, -2, -3, -4, -6, -8, -12};
 
-constexpr auto quantisations = std::to_array<Quantisation>({
+inline constexpr auto quantisations = std::to_array<Quantisation>({
     {"Q4_0", 32, unpack<q4_0, 32, 18>, {{{0, 2}}}, 8},
     {"Q4_1", 32, unpack<q4_1, 32, 20>, {{{0, 2}, {2, 2}}}, 0, true},
     {"Q5_0", 32, unpack<q5_0, 32, 22>, {{{0, 2}, {2, 4}}}, 16},

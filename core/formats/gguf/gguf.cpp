@@ -62,11 +62,11 @@ Entry entry_of(const TensorInfo& tensor) {
 
 class GgufContainer final : public Container {
 public:
-    explicit GgufContainer(const Input& input) : name_(input.name()) {
-        Part opened = Part::read(input.file());
+    explicit GgufContainer(InputPtr input) : input_(std::move(input)) {
+        Part opened = Part::read(input_->file());
         part_count_ = opened.integer("split.count", 1);
         if (part_count_ > 1) {
-            gather_parts(input, std::move(opened));
+            gather_parts(std::move(opened));
         } else {
             parts_.push_back(std::move(opened));
         }
@@ -79,7 +79,7 @@ public:
 
     void list(const std::string& group, const std::function<void(Entry)>& found,
               const std::stop_token& stop) const override {
-        if (!group.empty()) throw Error(ErrorKind::NotFound, name_ + ": a GGUF file has no groups");
+        if (!group.empty()) throw Error(ErrorKind::NotFound, input_->name() + ": a GGUF file has no groups");
         for (const Part& part : parts_) {
             for (const TensorInfo& tensor : part.header.tensors) {
                 throw_if_stopped(stop);
@@ -159,12 +159,13 @@ private:
         return {tensor.data.offset_bytes, part.header.order};
     }
 
-    void gather_parts(const Input& input, Part opened) {
+    void gather_parts(Part opened) {
         const std::int64_t own_index = opened.integer("split.no", 0);
         if (part_count_ > most_parts) {
-            throw Error(ErrorKind::BadFile, fmt::format("{}: split.count is over the limit of {}", name_, most_parts));
+            throw Error(ErrorKind::BadFile,
+                        fmt::format("{}: split.count is over the limit of {}", input_->name(), most_parts));
         }
-        const std::string own_name = path_text(input.path().filename());
+        const std::string own_name = path_text(input_->path().filename());
         const std::optional<SplitName> split = SplitName::parse(own_name);
         if (!split || own_index < 0 || own_index >= part_count_ || split->of_part(own_index) != own_name) {
             parts_.push_back(std::move(opened));
@@ -175,15 +176,15 @@ private:
                                       static_cast<std::uint64_t>(own_index) + 1, part_count_)});
             return;
         }
-        for (std::int64_t index = 0; index < own_index; ++index) add_part(input, *split, index);
+        for (std::int64_t index = 0; index < own_index; ++index) add_part(*split, index);
         parts_.push_back(std::move(opened));
-        for (std::int64_t index = own_index + 1; index < part_count_; ++index) add_part(input, *split, index);
+        for (std::int64_t index = own_index + 1; index < part_count_; ++index) add_part(*split, index);
     }
 
-    void add_part(const Input& input, const SplitName& split, std::int64_t index) {
+    void add_part(const SplitName& split, std::int64_t index) {
         const std::string file_name = split.of_part(index);
         try {
-            Part part = Part::read(input.companion(file_name)->file());
+            Part part = Part::read(input_->companion(file_name)->file());
             if (part.integer("split.no", -1) != index || part.integer("split.count", 1) != part_count_) {
                 throw Error(ErrorKind::BadFile, "its split.no or split.count contradicts its name");
             }
@@ -199,17 +200,17 @@ private:
     Found find(const std::string& name) const {
         if (const auto found = by_name_.find(name); found != by_name_.end()) return found->second;
         for (const Entry& part : absent_parts_) {
-            if (part.name == name) throw Error(ErrorKind::BadFile, name_ + ": " + part.error);
+            if (part.name == name) throw Error(ErrorKind::BadFile, input_->name() + ": " + part.error);
         }
         const std::string hint = absent_parts_.empty() ? "" : ", but " + absent_parts_.front().error;
-        throw Error(ErrorKind::NotFound, fmt::format("{}: there is no tensor '{}'{}", name_, name, hint));
+        throw Error(ErrorKind::NotFound, fmt::format("{}: there is no tensor '{}'{}", input_->name(), name, hint));
     }
 
     std::string repeated_name_text() const {
         return "names occur twice, such as '" + shown_name(repeated_->name) + "'";
     }
 
-    std::string name_;
+    InputPtr input_;
     std::int64_t part_count_ = 1;
     /// Those that can be read, in their order. There is at least one.
     std::deque<Part> parts_;
@@ -225,7 +226,7 @@ bool is_gguf(const Input& input) {
 }
 
 std::unique_ptr<Container> open_gguf(InputPtr input) {
-    return std::make_unique<GgufContainer>(*input);
+    return std::make_unique<GgufContainer>(std::move(input));
 }
 
 }  // namespace

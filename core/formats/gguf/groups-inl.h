@@ -1,6 +1,6 @@
 // Steps on one group of 16 codes. dequantise.cpp includes this once per target, so it has no guard.
 
-constexpr int group = Unpacked::group_elements;
+inline constexpr int group = Unpacked::group_elements;
 using CodeTag = hn::CappedTag<std::uint8_t, group>;
 
 HWY_INLINE int u16_at(const std::uint8_t* bytes) {

@@ -1,10 +1,7 @@
 #include "tests/core/formats/edited_file.h"
 
 #include "core/document/document.h"
-#include "core/io/save/save.h"
 #include "core/source/chunk_cache.h"
-#include "core/source/memory_source.h"
-#include "tests/support/containers.h"
 
 namespace loupe::test {
 
@@ -16,25 +13,11 @@ void save_element(const std::filesystem::path& path, const std::string& name, co
     document->save(progress);
 }
 
-void save_changes(const std::filesystem::path& path, const Changes& changes) {
-    const auto container = open_container(path);
-    for (const StructureEdit& edit : changes.structure) {
-        if (const std::string obstacle = container->obstacle(edit); !obstacle.empty()) throw_invalid(obstacle);
-    }
+void save_steps(const std::filesystem::path& path, const std::vector<Step>& steps) {
+    const auto document = Document::open(path, std::make_shared<ChunkCache>(1 << 20));
+    for (const Step& step : steps) document->apply(step);
     Progress progress;
-    const auto save = begin_save(path, path, "the file", progress);
-    container->save(changes, *save, progress);
-    save->commit();
-}
-
-SourcePtr source_holding(Tensor values) {
-    return std::make_shared<MemorySource>(std::move(values));
-}
-
-SourcePtr source_holding(const Scalar& value) {
-    Tensor one = Tensor::zeros({}, value.dtype());
-    one.view().fill(value);
-    return source_holding(std::move(one));
+    document->save(progress);
 }
 
 Attribute attribute_named(const Container& container, const std::string& owner, const std::string& key) {

@@ -7,6 +7,7 @@
 #include "core/formats/gguf/metadata.h"
 #include "core/formats/gguf/quantised.h"
 #include "core/formats/python_loader.h"
+#include "core/source/memory_source.h"
 #include "tests/core/formats/edited_file.h"
 #include "tests/support/containers.h"
 #include "tests/support/failure.h"
@@ -15,6 +16,7 @@
 
 using namespace loupe;
 using namespace loupe::test;
+using Act = Step::Kind;
 using Kind = StructureEdit::Kind;
 
 namespace {
@@ -32,6 +34,10 @@ std::vector<double> gguf_values(const Container& container, const std::string& n
 
 Scalar key_value(const Container& container, const std::string& key) {
     return attribute_named(container, "", key).exact().view().at({});
+}
+
+SourcePtr zeros_source(const Shape& shape, DType dtype = DType::Float32) {
+    return std::make_shared<MemorySource>(Tensor::zeros(shape, dtype));
 }
 
 std::string header_start(std::uint64_t tensors, std::uint64_t keys, std::uint32_t version = 3) {
@@ -188,32 +194,32 @@ private slots:
         for (const std::string name : {"little.gguf", "big.gguf"}) {
             const ScratchFolder folder;
             const auto path = folder.write(name, gguf_fixture(name));
-            save_changes(path, {.structure = {{Kind::Rename, "q", "r"}, {Kind::Rename, "r", "q"}}});
+            save_steps(path, {{Act::Rename, "q", "r"}});
+            save_steps(path, {{Act::Rename, "r", "q"}});
             QCOMPARE(folder.read(name), gguf_fixture(name));
 
             const auto before = open_container(path);
-            const SourcePtr pair =
-                source_holding(Tensor::from_data_and_shape(std::vector<std::int16_t>{1, -2}, {2, 1}));
-            const SourcePtr ones = source_holding(Tensor::from_data_and_shape(std::vector<float>(6, 1), {2, 3}));
-            save_changes(path, {{{"w", ones, [](const Region& /*region*/) { return true; }}},
-                                {{Kind::Rename, "w", "weight"},
-                                 {Kind::Remove, "half"},
-                                 {Kind::Replace, "ids", "", pair},
-                                 {Kind::Add, "added", "", pair},
-                                 {Kind::SetAttribute, "", "test.context_length", source_holding(Scalar(4096L))},
-                                 {Kind::SetAttribute, "", "epsilon", source_holding(Scalar::from_text("0.25"))},
-                                 {Kind::SetAttribute, "", "largest", source_holding(Scalar(-1.5))},
-                                 {Kind::SetAttribute, "", "note", source_holding(Scalar::from_text("new"))},
-                                 {Kind::RemoveAttribute, "", "flag"}}});
+            save_steps(path, {{Act::Statement, "w", "x[...] = 1"},
+                              {Act::Rename, "w", "weight"},
+                              {Act::Delete, "half"},
+                              {Act::Statement, "ids", "x[0] = 7"},
+                              {Act::Statement, "ids", "x = x.reshape(2, 1).astype('int16')"},
+                              {Act::Duplicate, "q", "added"},
+                              {Act::SetAttribute, "", "test.context_length", "4096"},
+                              {Act::SetAttribute, "", "epsilon", "0.25"},
+                              {Act::SetAttribute, "", "largest", "5"},
+                              {Act::SetAttribute, "", "note", "new"},
+                              {Act::RemoveAttribute, "", "flag"}});
             const auto after = open_container(path);
             QCOMPARE(entries_by_name(*after).size(), 4);
             QCOMPARE(gguf_values(*after, "weight"), std::vector<double>(6, 1));
             QCOMPARE(gguf_values(*after, "q"), gguf_values(*before, "q"));
-            check_source_conformance(*stored_source(*after, "ids"), pair->read_all().view());
-            check_source_conformance(*stored_source(*after, "added"), pair->read_all().view());
+            QCOMPARE(stored_source(*after, "ids")->to_string(), "int16 (2, 1)");
+            QCOMPARE(gguf_values(*after, "ids"), (std::vector<double>{7, -1}));
+            QCOMPARE(gguf_values(*after, "added"), gguf_values(*before, "q"));
             QCOMPARE(key_value(*after, "test.context_length"), Scalar(4096U));
             QCOMPARE(key_value(*after, "epsilon"), Scalar(0.25F));
-            QCOMPARE(key_value(*after, "largest"), Scalar(-1.5));
+            QCOMPARE(key_value(*after, "largest"), Scalar(std::uint64_t{5}));
             QCOMPARE(key_value(*after, "note").text(), "new");
             QVERIFY(failure_of([&] { key_value(*after, "flag"); }));
         }
@@ -222,12 +228,12 @@ private slots:
     void what_gguf_cannot_hold_has_an_obstacle() {
         const auto model = open_container(fixture_path("gguf/little.gguf"));
         const std::vector<StructureEdit> edits{
-            {Kind::Add, "a", "", source_holding(Tensor::zeros({1}, DType::UInt8))},
-            {Kind::Add, "a", "", source_holding(Tensor::zeros({1, 1, 1, 1, 1}))},
+            {Kind::Add, "a", "", zeros_source({1}, DType::UInt8)},
+            {Kind::Add, "a", "", zeros_source({1, 1, 1, 1, 1})},
             {Kind::Rename, "w", std::string(64, 'a')},
             {Kind::SetAttribute, "w", "key"},
             {Kind::RemoveAttribute, "", "general.alignment"},
-            {Kind::SetAttribute, "", "key", source_holding(Tensor::zeros({2, 2}))},
+            {Kind::SetAttribute, "", "key", zeros_source({2, 2})},
         };
         for (const StructureEdit& edit : edits) QVERIFY(!model->obstacle(edit).empty());
     }

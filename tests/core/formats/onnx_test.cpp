@@ -57,26 +57,24 @@ private slots:
         const auto before = open_container(path);
         const auto entries = entries_by_name(*before);
         QCOMPARE(entries.size(), 48);
-        Changes changes;
-        Changes undone;
-        const auto everything = [](const Region& /*region*/) { return true; };
+        std::vector<Step> changes;
+        std::vector<Step> undone;
         for (const auto& [name, entry] : entries) {
             const DType dtype = DType::parse(name.substr(name.find(' ') + 1));
             Tensor expected = Tensor::zeros({5}, dtype);
             for (const int index : {1, 2, 4}) expected.view().select(0, index).fill(1);
             check_source_conformance(*stored_source(*before, name), expected.view());
             const bool has_sign = dtype.kind() != DType::Kind::Unsigned && dtype != DType::Bool;
-            expected.view().select(0, 3).fill(has_sign ? -2 : 1);
-            changes.values.push_back({name, source_holding(std::move(expected)), everything});
-            undone.values.push_back({name, stored_source(*before, name), everything});
+            changes.push_back({Step::Kind::Statement, name, has_sign ? "x[3] = -2" : "x[3] = 1"});
+            undone.push_back({Step::Kind::Statement, name, "x[3] = 0"});
         }
-        save_changes(path, changes);
+        save_steps(path, changes);
         const auto after = open_container(path);
-        for (const StorageChange& change : changes.values) {
-            QVERIFY(
-                stored_source(*after, change.tensor_name)->read_all().view().compare(change.values->read_all().view()));
+        for (const Step& change : changes) {
+            const Tensor saved = stored_source(*after, change.name)->read_all();
+            QCOMPARE(saved.view().at({3}), Scalar::parse(change.text.substr(7), saved.dtype()));
         }
-        save_changes(path, undone);
+        save_steps(path, undone);
         QCOMPARE(folder.read("a.onnx"), onnx_fixture("dtypes.onnx"));
     }
 
@@ -146,18 +144,17 @@ private slots:
     }
 
     void metadata_can_be_edited() {
-        using Kind = StructureEdit::Kind;
+        using Kind = Step::Kind;
         const ScratchFolder folder;
         const auto path = folder.write("a.onnx", onnx_fixture("model.onnx"));
-        save_changes(path,
-                     {.structure = {{Kind::SetAttribute, "", "producer_name", source_holding(Scalar::from_text("us"))},
-                                    {Kind::SetAttribute, "", "epochs", source_holding(Scalar(3))},
-                                    {Kind::RemoveAttribute, "", "author"}}});
+        save_steps(path, {{Kind::SetAttribute, "", "producer_name", "us"},
+                          {Kind::SetAttribute, "", "epochs", "3"},
+                          {Kind::RemoveAttribute, "", "author"}});
         const auto model = open_container(path);
         QCOMPARE(attribute_named(*model, "", "producer_name").value, "us");
         QCOMPARE(attribute_named(*model, "", "epochs").value, "3");
         QVERIFY(failure_of([&] { attribute_named(*model, "", "author"); }));
-        QVERIFY(!model->obstacle({Kind::Rename, "w", "v"}).empty());
+        QVERIFY(!model->obstacle({StructureEdit::Kind::Rename, "w", "v"}).empty());
     }
 
     void external_data_is_read_and_saved() {
