@@ -137,8 +137,9 @@ bool is_raw(const Input& input) {
     return input.options().raw.has_value();
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): Format::open sets the signature.
 std::unique_ptr<Container> open_raw(InputPtr input) {
-    return std::make_unique<RawContainer>(std::move(input));
+    return std::make_unique<RawContainer>(input);
 }
 
 PythonLoader raw_in_python(const PythonRequest& request) {

@@ -133,8 +133,9 @@ Node Tree::take_out(const std::string& name) {
         if (gone->kind != Node::Kind::Other) places_.erase(gone->name);
         for (const Node& child : gone->children) left.push_back(&child);
     }
-    Node taken = std::move(node);
-    parent->children.remove_if([&](const Node& child) { return &child == &node; });
+    const auto place = std::ranges::find_if(parent->children, [&](const Node& child) { return &child == &node; });
+    Node taken = std::move(*place);
+    parent->children.erase(place);
     parent->is_changed = true;
     return taken;
 }

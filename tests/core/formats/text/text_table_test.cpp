@@ -76,8 +76,7 @@ private slots:
                  "sep=|\na|b|\n1.5|2|\n3|-4\n",
                  "\"a\",\"b\"\n\"1.5\", \"2\"\n\"+3\",\"-4\"\n",
                  "Title,,\n,,\n,a,b\n,1.5,2\n,,\n,3,-4\n,Source: me,\n",
-                 "Date,2024-01-01\nBy,Bob\n\nt,v\ns,\xb0"
-                 "C\n1.5,2\n3,-4\n",
+                 "Date,2024-01-01\nBy,Bob\n\nt,v\ns,\260C\n1.5,2\n3,-4\n",
                  "Report, March\na,b\n-,-\n1.5,2\na,b\n3,-4\n",
                  ",0,1\n0,1.5,2\n1,3,-4\n",
                  "\"a\",\"b\"\n\"1\",1.5,2\n\"2\",3,-4\n",
