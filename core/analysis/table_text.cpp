@@ -16,10 +16,18 @@ bool holds_words(const Scalar& value) {
     return kind == DType::Kind::Text || (kind == DType::Kind::Bytes && is_utf8(value.text()));
 }
 
+/// A spreadsheet would take double quotes for its own.
+std::string in_single_quotes(std::string text) {
+    if (!text.starts_with('"')) return text;
+    std::string single = "'";
+    for (const char c : std::string_view(text).substr(1, text.size() - 2)) single += c == '\'' ? "\\'" : std::string(1, c);
+    return single + "'";
+}
+
 }  // namespace
 
 std::string cell_text(const Scalar& value) {
-    std::string quoted = value.to_string();
+    std::string quoted = in_single_quotes(value.to_string());
     if (value.dtype().kind() != DType::Kind::Text || quoted.find_first_of("\\\"") != std::string::npos) return quoted;
     const std::string text = value.text();
     const bool is_plain = !text.empty() && trimmed(text) == text && text.find_first_of("=+-@'[(") != 0;

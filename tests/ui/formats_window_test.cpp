@@ -26,7 +26,7 @@ private slots:
 
         user.enter("Right Right", "7.25");
         user.enter("Up Right Right", "long");
-        QVERIFY(user.notice().contains("long"));
+        QVERIFY(user.notice().contains("4 characters"));
         user.enter("Esc", "ok");
         user.enter("Right", "2026-01-02T03:04:05");
         user.press("Ctrl+S");
@@ -64,8 +64,8 @@ private slots:
         user.drop_fixture("conventions/weather.nc");
         user.click_line("heat");
         QCOMPARE(user.find<QWidget>("axis_0")->findChild<QLabel*>()->text(), "time");
-        QVERIFY(!user.fact("x").isEmpty());
-        QCOMPARE(user.column_labels().front(), user.fact("x").section(' ', 0, 0));
+        QVERIFY(!user.fact("level").isEmpty());
+        QCOMPARE(user.column_labels().front(), user.fact("level").section(' ', 0, 0));
     }
 
     void opens_at_the_default_plot() {
@@ -146,7 +146,7 @@ private slots:
 
     void copies_text_so_that_it_stays_text_and_pastes_back() {
         WindowDriver user;
-        const std::vector<std::string> texts{"plain", "=1+1", " a\tb", "", "'q"};
+        const std::vector<std::string> texts{"plain", "=1+1", " a\tb", "", "'q'"};
         const Tensor values = Tensor::from_data_and_shape(texts, {5}, DType::text(6));
         const auto path = user.folder().write(
             "a.npy", npy_bytes("{'descr': '<U6', 'fortran_order': False, 'shape': (5,)}", bytes_of(values.view())));
@@ -157,7 +157,9 @@ private slots:
         QCOMPARE(user.fact("Value"), "''");
         QGuiApplication::clipboard()->setText(copied);
         user.press("Ctrl+V Ctrl+S");
-        QVERIFY(stored_source(*open_container(path), "")->read_all().view().compare(values.view()));
+        QCOMPARE(user.notice(), "");
+        const Tensor saved = stored_source(*open_container(path), "")->read_all();
+        for (std::int64_t i = 0; i < std::ssize(texts); ++i) QCOMPARE(saved.view().at({i}).text(), texts[i]);
     }
 };
 

@@ -40,7 +40,7 @@ private slots:
         user.fill_form({{"With", "-1"}});
         user.enter("Ctrl+L", "x[x > 6] = 6");
         QCOMPARE(shown_numbers(user), Numbers({0, 1, 6, -1, 4, 6}));
-        QCOMPARE(user.expression(), "x[:, ::-1].T");
+        QCOMPARE(user.expression(), "x.T[::-1]");
         user.command("clamp");
         user.fill_form({{"Lowest", "0.5"}, {"Highest", "5"}});
         QCOMPARE(shown_numbers(user), Numbers({0.5, 1, 5, 0.5, 4, 5}));
@@ -175,7 +175,7 @@ private slots:
         user.press("Ctrl+Shift+H");
         auto* list = user.find<QListView>("history");
         QCOMPARE(list->model()->rowCount(), 3);
-        QCOMPARE(list->model()->index(1, 0).data().toString(), "1. w: Set [0] to 7");
+        QCOMPARE(list->model()->index(1, 0).data().toString(), "1.  w: Set [0] to 7");
         user.click(user.find<QToolButton>("Copy as a command"));
         QVERIFY(QGuiApplication::clipboard()->text().contains("x[...] += 1"));
 

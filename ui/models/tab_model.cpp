@@ -134,8 +134,8 @@ Dims TabModel::cursor_in_view() const {
 }
 
 std::optional<std::int64_t> TabModel::cursor_in_storage() const {
-    if (!has_cells() || sheet_->map().derivation() != nullptr) return std::nullopt;
-    return sheet_->map().base_position(cursor_in_matrix());
+    const std::optional<ViewMap> elements = has_cells() ? sheet_->map().stored_elements() : std::nullopt;
+    return elements ? std::optional(elements->base_position(cursor_in_matrix())) : std::nullopt;
 }
 
 std::optional<Dims> TabModel::cursor_in_tensor() const {
