@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/analysis/tile.h"
+#include "core/formats/text_table/rows.h"
 #include "core/tensor/literal.h"
 #include "core/tensor/utf8.h"
 
@@ -20,7 +21,8 @@ bool holds_words(const Scalar& value) {
 std::string in_single_quotes(std::string text) {
     if (!text.starts_with('"')) return text;
     std::string single = "'";
-    for (const char c : std::string_view(text).substr(1, text.size() - 2)) single += c == '\'' ? "\\'" : std::string(1, c);
+    for (const char c : std::string_view(text).substr(1, text.size() - 2))
+        single += c == '\'' ? "\\'" : std::string(1, c);
     return single + "'";
 }
 
@@ -30,7 +32,7 @@ std::string cell_text(const Scalar& value) {
     std::string quoted = in_single_quotes(value.to_string());
     if (value.dtype().kind() != DType::Kind::Text || quoted.find_first_of("\\\"") != std::string::npos) return quoted;
     const std::string text = value.text();
-    const bool is_plain = !text.empty() && trimmed(text) == text && text.find_first_of("=+-@'[(") != 0;
+    const bool is_plain = !text.empty() && trimmed(text) == text && text.find_first_of("'[(") != 0;
     return is_plain ? text : quoted;
 }
 
@@ -63,7 +65,10 @@ std::string table_text(const Sheet& sheet, const Region& cells, Progress& progre
         const Tile tile = Tile::read_values(sheet, band, progress.stop());
         for (std::int64_t i = 0; i < band.num_elements(); ++i) {
             if (row > 0 || i > 0) text += i % width == 0 ? '\n' : '\t';
-            text += cell_text(tile.value(i));
+            const Scalar value = tile.value(i);
+            const std::string cell = cell_text(value);
+            if (value.dtype().kind() == DType::Kind::Text && text_table::looks_like_formula(cell)) text += '\'';
+            text += cell;
         }
         progress.advance(band.num_elements());
     }

@@ -146,14 +146,14 @@ private slots:
 
     void copies_text_so_that_it_stays_text_and_pastes_back() {
         WindowDriver user;
-        const std::vector<std::string> texts{"plain", "=1+1", " a\tb", "", "'q'"};
-        const Tensor values = Tensor::from_data_and_shape(texts, {5}, DType::text(6));
+        const std::vector<std::string> texts{"plain", "=1+1", "-a ", " a\tb", "", "'q'"};
+        const Tensor values = Tensor::from_data_and_shape(texts, {6}, DType::text(6));
         const auto path = user.folder().write(
-            "a.npy", npy_bytes("{'descr': '<U6', 'fortran_order': False, 'shape': (5,)}", bytes_of(values.view())));
+            "a.npy", npy_bytes("{'descr': '<U6', 'fortran_order': False, 'shape': (6,)}", bytes_of(values.view())));
         user.drop({path});
         user.press("Ctrl+A Ctrl+C Del");
         const QString copied = QGuiApplication::clipboard()->text();
-        QVERIFY(copied.startsWith("plain\n'=1+1'\n"));
+        QVERIFY(copied.startsWith("plain\n'=1+1\n"));
         QCOMPARE(user.fact("Value"), "''");
         QGuiApplication::clipboard()->setText(copied);
         user.press("Ctrl+V Ctrl+S");
