@@ -22,13 +22,6 @@ namespace fs = std::filesystem;
 
 constexpr const char* recovery_extension = ".recovery";
 
-void make_private_folders(const fs::path& folder) {
-    if (platform::status_of(folder)) return;
-    make_private_folders(folder.parent_path());
-    platform::make_folder(folder, true);
-    platform::sync_folder(folder.parent_path());
-}
-
 std::string step_records(std::span<const std::shared_ptr<const StepRecord>> steps) {
     std::string bytes;
     for (const auto& record : steps)
@@ -62,7 +55,7 @@ struct RecoveryFile::State {
     }
 
     void write_anew(const std::string& bytes) {
-        make_private_folders(path.parent_path());
+        make_folders(path.parent_path(), true, [](const fs::path& made) { platform::sync_folder(made.parent_path()); });
         clear_litter(path.parent_path());
         auto next = std::make_unique<TemporaryFile>(path, true);
         next->handle().write(0, std::as_bytes(std::span(bytes)));

@@ -42,7 +42,8 @@ def main(program: str, size_mib: str = "1024", parent: str | None = None) -> Non
     peer = statistics.median(times["cp and sync"])
     for name, values in times.items():
         median = statistics.median(values)
-        print(f"{name:12} {median:7.3f} s  {median / peer:5.2f} of cp and sync  ({min(values):.3f} to {max(values):.3f})")
+        spread = f"{min(values):.3f} to {max(values):.3f}"
+        print(f"{name:12} {median:7.3f} s  {median / peer:5.2f} of cp and sync  ({spread})")
 
 
 if __name__ == "__main__":

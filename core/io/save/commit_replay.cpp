@@ -141,16 +141,9 @@ private:
         return folder;
     }
 
-    void make_folders(const fs::path& folder) {
-        if (platform::status_of_entry(folder)) return;
-        make_folders(folder.parent_path());
-        platform::make_folder(folder, false);
-        changed_.insert(folder.parent_path());
-    }
-
     void rename_into(const fs::path& from, const fs::path& to) {
         nearest_folder_inside(to);
-        make_folders(to.parent_path());
+        make_folders(to.parent_path(), false, [&](const fs::path& made) { changed_.insert(made.parent_path()); });
         platform::rename_entry(from, to);
     }
 

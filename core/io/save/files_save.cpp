@@ -126,12 +126,6 @@ private:
         return home_ / path_from_text(*key);
     }
 
-    void make_folders(const fs::path& folder) {
-        if (platform::status_of(folder)) return;
-        make_folders(folder.parent_path());
-        if (platform::make_folder(folder, false)) made_folders_.push_back(folder);
-    }
-
     Member& member(const fs::path& path) {
         const fs::path normal = path.lexically_normal();
         removed_.erase(normal);
@@ -144,7 +138,7 @@ private:
                 refuse("the copy would share '" + key + "' with the original, and change it; save into another folder");
             if (is_copy_ && (is_same_place(place, target_) || (!replaces_target_ && platform::status_of(place))))
                 refuse("the copy needs the name '" + key + "' too, which is taken; save into another folder");
-            make_folders(place.parent_path());
+            make_folders(place.parent_path(), false, [&](const fs::path& made) { made_folders_.push_back(made); });
             return members_.try_emplace(normal, place, name() + ": " + key).first->second;
         });
     }

@@ -116,17 +116,11 @@ private:
         return tree_ / path_from_text(key);
     }
 
-    void make_folders(const fs::path& folder) const {
-        if (platform::status_of_entry(folder)) return;
-        make_folders(folder.parent_path());
-        platform::make_folder(folder, false);
-    }
-
     /// The key's path, with its folders and without whatever was there.
     fs::path vacated(const std::string& key) const {
         fs::path path = path_of(key);
         remove_tree(path);
-        make_folders(path.parent_path());
+        make_folders(path.parent_path(), false);
         return path;
     }
 

@@ -103,6 +103,12 @@ TemporaryFolder::~TemporaryFolder() {
     ignoring_refusal([&] { remove_tree(path_); });
 }
 
+void make_folders(const fs::path& folder, bool owner_only, const std::function<void(const fs::path&)>& made) {
+    if (platform::status_of(folder)) return;
+    make_folders(folder.parent_path(), owner_only, made);
+    if (platform::make_folder(folder, owner_only) && made) made(folder);
+}
+
 void remove_tree(const fs::path& path) {
     const auto status = platform::status_of_entry(path);
     if (status && status->type == EntryType::Folder) {

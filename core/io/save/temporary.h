@@ -54,6 +54,10 @@ private:
     std::optional<platform::Handle> lock_;
 };
 
+/// Makes the folder and those on its way, unless they exist. `made` is told of each new one, the outermost first.
+void make_folders(const std::filesystem::path& folder, bool owner_only,
+                  const std::function<void(const std::filesystem::path&)>& made = {});
+
 /// Follows no link.
 void remove_tree(const std::filesystem::path& path);
 

@@ -67,7 +67,7 @@ public:
 
     /// Arithmetic, which shows if it is done twice, on the first and last plain tensors.
     std::shared_ptr<Document> edited() const {
-        const auto document = document_at(path_);
+        auto document = document_at(path_);
         std::vector<Entry> plain = document->tensors();
         std::erase_if(plain, [&](const Entry& entry) {
             if (!entry.error.empty() || (entry.dtype_name != "uint8" && entry.dtype_name != "float32")) return true;
@@ -156,6 +156,8 @@ private slots:
         add("a.npz", {Atomic, Patch, Structure, Export});
         add("a.h5", {Atomic, Patch, Structure, Export});
         add("a.zarr", {Atomic, Structure, SaveAs, Export});
+        add("npz/deflated.npz", {Atomic});
+        add("zarr/v3.zip", {Atomic});
         add("a.json", {Atomic, Export});
         add("model", {Atomic, Patch, Structure, SaveAs});
         add("torch/checkpoint.pt", {Atomic, Patch});
