@@ -119,7 +119,11 @@ std::vector<std::string> export_document(const Document& document, const ExportR
         }
         plan.notes.push_back(fmt::format("left out {}: {}", count, obstacles));
     }
-    for (const auto& snapshot : plan.unchecked) snapshot->check(progress);
+    try {
+        for (const auto& snapshot : plan.unchecked) snapshot->check(progress);
+    } catch (const Error& error) {
+        throw error.about(document.name());
+    }
     return write_plan(std::move(plan), target, document.name(), progress);
 }
 
