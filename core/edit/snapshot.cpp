@@ -4,6 +4,7 @@
 
 #include "core/edit/check.h"
 #include "core/edit/resident_values.h"
+#include "core/tensor/items.h"
 #include "core/view/view_parts.h"
 #include "core/view/view_source.h"
 
@@ -31,6 +32,24 @@ private:
 void mark(const EditLog& edits, std::int64_t from, const Region& region, const TensorView& mask, bool value) {
     edits.mark_cells(region, from, mask, value);
     for (const std::int64_t index : edits.wide_touching(region, from)) edits[index].selection.fill(region, mask, value);
+}
+
+/// A mask or arithmetic may leave most of its view as it was.
+void mark_differences(const Overlay& values, const Region& region, const TensorView& mask,
+                      const std::stop_token& stop) {
+    const Tensor before = values.base().read(region, stop);
+    const Tensor after = values.read(region, stop);
+    Tensor differs = Tensor::uninitialized(region.shape(), DType::Bool);
+    const std::int64_t item_bytes = values.dtype().item_bytes();
+    const std::byte* const old_items = before.view().data();
+    const std::byte* const new_items = after.view().data();
+    std::byte* const flags = differs.view().data();
+    for (std::int64_t i = 0, count = region.num_elements(); i < count; ++i) {
+        const bool is_same =
+            same_item(values.dtype(), old_items + i * item_bytes, new_items + i * item_bytes, Sameness::Bits);
+        flags[i] = static_cast<std::byte>(!is_same);
+    }
+    differs.view().copy_to(mask);
 }
 
 }  // namespace
@@ -119,12 +138,16 @@ bool Snapshot::touches(const Region& region) const {
 
 SourcePtr Snapshot::unsaved_mask() const {
     if (unsaved_count() == 0) return nullptr;
-    return std::make_shared<Mask>(
-        shape(), [self = shared_from_this()](const Region& region, const TensorView& mask, const std::stop_token&) {
-            mask.set_zero();
-            mark(self->edits(), self->common_size_, region, mask, true);
-            mark(self->saved_edits_, self->common_size_, region, mask, true);
-        });
+    return std::make_shared<Mask>(shape(), [self = shared_from_this()](const Region& region, const TensorView& mask,
+                                                                       const std::stop_token& stop) {
+        mask.set_zero();
+        const EditLog& edits = self->edits();
+        const auto computes = [&](std::int64_t index) { return edits[index].operation != nullptr; };
+        if (!self->reads_original() && edits.find_wide(region, self->common_size_, computes))
+            return mark_differences(*self->host_, region, mask, stop);
+        mark(edits, self->common_size_, region, mask, true);
+        mark(self->saved_edits_, self->common_size_, region, mask, true);
+    });
 }
 
 }  // namespace loupe

@@ -9,7 +9,9 @@
 #include <QTest>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
+#include <numeric>
 #include <random>
 
 #include "tests/core/formats/hdf5/samples.h"
@@ -85,6 +87,40 @@ void measure_frames() {
     }
     report("frame while scrolling, 95th percentile", percentile(frames_ms, 95), 8, "ms",
            fmt::format("median {:.2f} ms", percentile(frames_ms, 50)));
+}
+
+/// Both tabs scroll in turns, over cells that they have not shown yet, so that reading the tiles counts too.
+void measure_frames_with_edits(std::string_view kind,
+                               const std::function<std::string(std::int64_t, std::int64_t)>& statement_at) {
+    constexpr int edit_count = 100'000;
+    WindowDriver user;
+    const std::string bytes = npy_of(normal_floats({8192, 512}).view());
+    std::array<std::vector<double>, 2> frames_ms;
+    for (const char* name : {"plain.npy", "edited.npy"}) {
+        user.drop({user.folder().write(name, bytes)});
+        user.press("Ctrl+1");
+    }
+    std::mt19937 random(1);
+    for (int i = 0; i < edit_count; ++i) {
+        const std::int64_t row = random() % 8188;
+        user.model().document()->apply(user.model().tensor(), Statement::parse(statement_at(row, random() % 508)));
+    }
+    user.model().refresh();
+    for (int turn = 0; turn < 20; ++turn) {
+        user.press("Ctrl+PgDown");
+        user.pause();
+        for (int frame = 0; frame < 25; ++frame) {
+            frames_ms.at(turn % 2).push_back(milliseconds_of([&] {
+                user.canvas().scroll_by({0, 720});
+                user.settle();
+            }));
+        }
+    }
+    const auto mean = [](const std::vector<double>& all) {
+        return std::reduce(all.begin(), all.end()) / static_cast<double>(all.size());
+    };
+    report(fmt::format("frame with 100,000 edits, {}", kind), mean(frames_ms[1]) / mean(frames_ms[0]), 1.5, "x",
+           fmt::format("{:.2f} ms against {:.2f} ms", mean(frames_ms[1]), mean(frames_ms[0])));
 }
 
 void measure_stall(std::string_view work, const std::function<void()>& action) {
@@ -163,7 +199,8 @@ void measure_scans(const std::filesystem::path& large) {
 void measure_start(std::string_view file_kind, const std::filesystem::path& path, const QStringList& programs) {
     const ScratchFolder home;
     std::filesystem::permissions(home.path(), std::filesystem::perms::owner_all);
-    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"}) qputenv(variable, home.path().c_str());
+    for (const char* variable : {"XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"})
+        qputenv(variable, home.path().c_str());
     const auto time = [](const QString& program, const QStringList& arguments) {
         return milliseconds_of([&] {
             if (QProcess::execute(program, arguments) != 0) throw_invalid(program.toStdString() + " failed");
@@ -204,6 +241,13 @@ std::filesystem::path write_large(const ScratchFolder& folder) {
 void measure_all(const QStringList& programs) {
     measure_memory();
     measure_frames();
+    measure_frames_with_edits(
+        "cells", [](std::int64_t row, std::int64_t column) { return fmt::format("x[{}, {}] = 0.5", row, column); });
+    measure_frames_with_edits("4x4 blocks", [](std::int64_t row, std::int64_t column) {
+        return fmt::format("x[{}:{}, {}:{}] = 0.5", row, row + 4, column, column + 4);
+    });
+    measure_frames_with_edits(
+        "arithmetic", [](std::int64_t row, std::int64_t column) { return fmt::format("x[{}, {}] *= 2", row, column); });
     measure_listing();
     const ScratchFolder folder;
     const std::filesystem::path large = write_large(folder);

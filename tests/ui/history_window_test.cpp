@@ -46,6 +46,15 @@ private slots:
         QCOMPARE(shown_numbers(user), Numbers({0.5, 1, 5, 0.5, 4, 5}));
     }
 
+    void marks_only_the_cells_that_a_mask_has_changed() {
+        WindowDriver user;
+        user.drop_values(counting_floats({3}).view());
+        user.enter("Ctrl+L", "x[x > 1] = 9");
+        QCOMPARE(user.fact("State"), "");
+        user.press("Ctrl+End");
+        QCOMPARE(user.fact("State"), "edited, not saved");
+    }
+
     void finds_an_overflow_in_the_background_and_does_not_save_it() {
         WindowDriver user;
         user.drop_values(Tensor::from_data_and_shape(std::vector<std::uint8_t>{1, 200}, {2}).view());

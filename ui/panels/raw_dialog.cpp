@@ -80,6 +80,7 @@ RawDialog::RawDialog(QWidget* parent, Services& services, std::filesystem::path 
 void RawDialog::lay_out() {
     dtype_->setObjectName("dtype");
     dtype_->setMaxVisibleItems(24);
+    dtype_->setMinimumHeight(30);
     shape_->setObjectName("shape");
     shape_->setPlaceholderText("480, 640, -1");
     offset_->setObjectName("offset");
@@ -136,7 +137,8 @@ void RawDialog::start_preview() {
         const std::int64_t file_bytes = File::open(path)->size_bytes();
         for (const auto& suggestion : suggest_raw_shapes(file_bytes, layout.dtype, layout.offset_bytes,
                                                          path_text(path.filename()).toStdString()))
-            preview.shapes << text_of(join(suggestion.shape.dims())) + reason_gap + text_of(suggestion.reason);
+            preview.shapes << text_of(join(suggestion.shape.dims())).leftJustified(13) + reason_gap +
+                                  text_of(suggestion.reason);
         try {
             const OpenTensor tensor = Document::open(path, OpenOptions{.cache = cache, .raw = layout})->open_tensor("");
             const double left_bytes =
@@ -173,6 +175,11 @@ void RawDialog::show_preview(const Preview& preview) {
         const QSignalBlocker quiet(suggestions_);
         suggestions_->clear();
         suggestions_->addItems(preview.shapes);
+    }
+    // The likeliest shape is the first guess.
+    if (!std::exchange(has_guessed_, true) && shape_->text().isEmpty() && suggestions_->count() > 0) {
+        suggestions_->setCurrentRow(0);
+        return shape_->selectAll();
     }
     if (!preview.problem.isEmpty()) return show_problem(preview.problem);
     summary_->setText(preview.summary);

@@ -49,6 +49,7 @@ private:
     QLabel* values_;
     QLabel* summary_;
     QPushButton* open_ = new QPushButton("Open");
+    bool has_guessed_ = false;
     Job previewing_;
 };
 

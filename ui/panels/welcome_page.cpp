@@ -33,7 +33,8 @@ protected:
 QString format_names() {
     QStringList names;
     for (const Format& format : formats()) names << text_of(format.name).replace(' ', QChar::Nbsp);
-    return names.join("  ·  ");
+    names.sort(Qt::CaseInsensitive);
+    return names.join(", ");
 }
 
 }  // namespace

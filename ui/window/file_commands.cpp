@@ -61,7 +61,9 @@ void FileCommands::open_sample() {
 }
 
 void FileCommands::offer_raw(const std::filesystem::path& path, const QString& message) {
-    emit failed(message, {{"Open as raw bytes…", [this, path] { ask_layout(path); }}});
+    // The message ends in the flags that do the same on the command line.
+    emit failed(message.section("; to read bare elements", 0, 0),
+                {{"Open as raw bytes…", [this, path] { ask_layout(path); }}});
 }
 
 Offers FileCommands::external_offers(const std::shared_ptr<Document>& document) {
