@@ -2,6 +2,7 @@
 #include <set>
 #include <span>
 
+#include "core/document/changed_regions.h"
 #include "core/document/document_state.h"
 #include "core/document/names.h"
 #include "core/formats/raw/raw.h"
@@ -219,6 +220,8 @@ void write_and_adopt(DocumentState& state, SavePlan& plan, const SaveOptions& op
     plan.check_no_conflict(is_in_place, options.overwrites);
     for (const auto& [id, snapshot] : plan.snapshots) snapshot->check(progress);
     for (const auto& snapshot : plan.made) snapshot->check(progress);
+    for (StorageChange& change : plan.changes.values)
+        change.touches = changed_regions(std::static_pointer_cast<const Snapshot>(change.values), progress.stop());
     if (!is_in_place && store_folder(input).empty()) open_all_companions(*plan.base.container, progress.stop());
 
     auto save = options.patches ? begin_patch(input.path(), target_name, progress)
