@@ -7,6 +7,7 @@
 #include "core/document/names.h"
 #include "core/document/subtree.h"
 #include "core/document/view_facts.h"
+#include "core/formats/hdf5/hdf5.h"
 #include "core/formats/text.h"
 
 namespace loupe {
@@ -32,6 +33,7 @@ public:
         }
         note_about(lost_axes_, "the names and coordinates of the axes are left out");
         note_about(unwritten_, "elements that were never written are exported as the fill value");
+        note_about(references_, "references are exported as text: the paths that they lead to");
         note_about(broken_links_, "a link that leads to no tensor is left out");
         return std::move(plan_);
     }
@@ -110,6 +112,9 @@ private:
         const Entry named{.name = tensor.name};
         if (!tensor.warning.empty()) note_about({named}, tensor.warning);
         if (has_unwritten(*tensor.draft, view, stop_)) unwritten_.push_back(named);
+        if (exported.values->dtype().has_handles() &&
+            container_->open(tensor.name).storage_text.ends_with(references_as_paths))
+            references_.push_back(named);
         exported.attributes = attributes_of(tensor.name);
         exported.axes = axes_of(tensor);
         if (plan_.tensors.empty()) plan_.device = tensor.draft->residence()->device();
@@ -166,6 +171,7 @@ private:
     std::string first_lost_attribute_;
     std::vector<Entry> lost_axes_;
     std::vector<Entry> unwritten_;
+    std::vector<Entry> references_;
     std::vector<Entry> broken_links_;
 };
 

@@ -4,6 +4,7 @@
 
 #include "core/formats/hdf5/filters.h"
 #include "core/formats/hdf5/fixups.h"
+#include "core/formats/hdf5/hdf5.h"
 #include "core/formats/hdf5/values.h"
 
 namespace loupe::hdf5 {
@@ -92,7 +93,7 @@ std::string storage_text(const DatasetInfo& info) {
         text += std::endian::native == std::endian::little ? ", big-endian" : ", little-endian";
     }
     if (info.type.is_converted) text += ", converted to " + info.type.dtype.value().short_name();
-    if (info.type.has_references || info.type.has_region_references) text += ", references shown as paths";
+    if (info.type.has_references || info.type.has_region_references) text += references_as_paths;
     return text;
 }
 

@@ -89,10 +89,11 @@ public:
                 patcher.apply(found.path, found.object.dataset, change);
             });
         }
+        Dependents dependents;
         for (const StructureEdit& edit : changes.structure) {
             about_tensor(*file_, edit.name, [&] {
                 refuse_for(obstacle(edit));
-                apply_structure_edit(edit, patcher);
+                apply_structure_edit(edit, patcher, dependents);
             });
         }
         about_tensor(*file_, "", [&] { patcher.finish(); });

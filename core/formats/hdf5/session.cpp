@@ -188,6 +188,10 @@ void Session::move(const std::string& from, const std::string& to) {
     ask<Nothing>(Packer(Verb::Move, from, to));
 }
 
+void Session::retarget(const std::string& link, const std::string& target) {
+    ask<Nothing>(Packer(Verb::Retarget, link, target));
+}
+
 void Session::remove(const std::string& path) {
     ask<Nothing>(Packer(Verb::Remove, path));
 }

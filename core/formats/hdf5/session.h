@@ -68,6 +68,8 @@ public:
     void make_group(const std::string& path);
     DatasetInfo create_dataset(const std::string& path, const NewDataset& dataset);
     void move(const std::string& from, const std::string& to);
+    /// Gives a soft link another path to lead to.
+    void retarget(const std::string& link, const std::string& target);
     void remove(const std::string& path);
     void set_attribute(const std::string& path, const NewAttribute& attribute);
     /// If it is there.

@@ -28,12 +28,16 @@ NewDataset successor_of(const DatasetInfo& old, const Source& values) {
     return dataset;
 }
 
-void replace_dataset(const std::string& path, const Source& values, Patcher& patcher) {
+void replace_dataset(const std::string& path, const Source& values, Patcher& patcher, Dependents& dependents) {
     Session& session = patcher.session();
     const Object old = session.describe(path);
     if (old.error) throw Error(*old.error);
     if (old.kind == Object::Kind::InOtherFile) throw_invalid("it lies in another file, to which nothing is written");
     if (old.kind != Object::Kind::Dataset) throw_invalid("it is not a tensor");
+    const ElementType& type = old.dataset.type;
+    if ((type.has_references || type.has_region_references) && type.dtype == values.dtype())
+        throw Error(ErrorKind::NotImplemented, "cannot replace it: its references would become text");
+    dependents.require_replaceable(session, old.id);
     ScaleLinks links = ScaleLinks::around(session, path);
     patcher.add(path, successor_of(old.dataset, values), values);
     if (old.dataset.shape != values.shape()) {
@@ -61,18 +65,19 @@ std::int64_t bytes_to_write(const StructureEdit& edit) {
     return checked_multiply(edit.values->shape().num_elements(), edit.values->dtype().item_bytes());
 }
 
-void apply_structure_edit(const StructureEdit& edit, Patcher& patcher) {
+void apply_structure_edit(const StructureEdit& edit, Patcher& patcher, Dependents& dependents) {
     const std::string path = normal_name(edit.name);
     Session& session = patcher.session();
+    if (edit.kind == EditKind::Remove || edit.kind == EditKind::RemoveAttribute) dependents.forget();
     switch (edit.kind) {
-        case EditKind::Rename: return session.move(path, normal_name(edit.text));
+        case EditKind::Rename: return dependents.move(session, path, normal_name(edit.text));
         case EditKind::Remove: {
             const ScaleLinks links = ScaleLinks::around(session, path);
             session.remove(path);
             return links.write(session);
         }
         case EditKind::Add: return patcher.add(path, {edit.values->dtype(), edit.values->shape()}, *edit.values);
-        case EditKind::Replace: return replace_dataset(path, *edit.values, patcher);
+        case EditKind::Replace: return replace_dataset(path, *edit.values, patcher, dependents);
         case EditKind::SetAttribute: return set_attribute(session, path, edit.text, edit.values->read_all().view());
         case EditKind::RemoveAttribute: return session.remove_attribute(path, edit.text);
     }

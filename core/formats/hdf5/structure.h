@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/changes.h"
+#include "core/formats/hdf5/dependents.h"
 #include "core/formats/hdf5/patch.h"
 
 namespace loupe::hdf5 {
@@ -12,6 +13,6 @@ std::string structure_obstacle(const StructureEdit& edit);
 std::int64_t bytes_to_write(const StructureEdit& edit);
 
 /// For an edit without an obstacle. Errors name no file.
-void apply_structure_edit(const StructureEdit& edit, Patcher& patcher);
+void apply_structure_edit(const StructureEdit& edit, Patcher& patcher, Dependents& dependents);
 
 }  // namespace loupe::hdf5

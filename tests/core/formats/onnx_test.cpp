@@ -1,5 +1,6 @@
 #include <QTest>
 
+#include "core/document/document.h"
 #include "core/formats/onnx/recognise.h"
 #include "core/formats/onnx/wire.h"
 #include "core/formats/python_loader.h"
@@ -168,6 +169,21 @@ private slots:
         QCOMPARE(onnx_values(*open_container(path), "float32"), (std::vector<double>{0, -4, 2}));
         QCOMPARE(onnx_values(*open_container(path), "int8"), (std::vector<double>{0, 1, 2}));
         QCOMPARE(folder.read("a.onnx"), onnx_fixture("external.onnx"));
+    }
+
+    void a_copy_takes_along_more_data_files_than_opening_looks_at() {
+        const ScratchFolder folder;
+        const ScratchFolder other;
+        std::string tensors;
+        for (int i = 0; i < 514; ++i) {
+            const std::string name = "t" + std::to_string(i);
+            folder.write(name, "ab");
+            tensors += external_tensor(name, {{"location", name}});
+        }
+        const auto copy = other.write("b.onnx", "");
+        Progress progress;
+        Document::open(folder.write("a.onnx", model_with(tensors)), OpenOptions{})->save({.target = copy}, progress);
+        QCOMPARE(other.read("t513"), "ab");
     }
 
     void some_external_data_is_never_written() {

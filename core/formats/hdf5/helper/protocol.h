@@ -14,7 +14,7 @@
 namespace loupe::hdf5 {
 
 /// The helper's first message. Raise the version with every change to this file or to facts.h.
-constexpr std::string_view helper_greeting = "tensorloupe-hdf5, protocol 1";
+constexpr std::string_view helper_greeting = "tensorloupe-hdf5, protocol 2";
 
 /// What the library may take, beyond a few times the `work_bytes` of a call.
 constexpr std::int64_t helper_memory_bytes = std::int64_t{1} << 30;
@@ -38,6 +38,7 @@ enum class Verb : std::uint8_t {
     MakeGroup,
     CreateDataset,
     Move,
+    Retarget,
     Remove,
     SetAttribute,
     RemoveAttribute,

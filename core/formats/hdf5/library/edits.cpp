@@ -123,6 +123,13 @@ void move_link(hid_t file, const std::string& from, const std::string& to) {
                   H5P_DEFAULT));
 }
 
+void retarget_link(hid_t file, const std::string& path, const std::string& target) {
+    const LinkPlace place = place_of_link(file, path);
+    check(H5Ldelete(place.group, place.name.c_str(), H5P_DEFAULT));
+    check(H5Lcreate_soft(unescaped(target).c_str(), place.group, place.name.c_str(), link_creation_for(place.name),
+                         H5P_DEFAULT));
+}
+
 void remove_link(hid_t file, const std::string& path) {
     const LinkPlace place = place_of_link(file, path);
     check(H5Ldelete(place.group, place.name.c_str(), H5P_DEFAULT));

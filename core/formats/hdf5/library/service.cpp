@@ -110,6 +110,7 @@ private:
         switch (verb) {
             case Verb::MakeGroup: make_groups(file.id, path); break;
             case Verb::Move: move_link(file.id, path, in.take<std::string>()); break;
+            case Verb::Retarget: retarget_link(file.id, path, in.take<std::string>()); break;
             case Verb::Remove: remove_link(file.id, path); break;
             default: out.put(describe_dataset(make_dataset(file.id, path, in.take<NewDataset>()), file.references));
         }

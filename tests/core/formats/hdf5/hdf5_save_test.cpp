@@ -340,7 +340,8 @@ private slots:
         const auto document = Document::open(sample.path(), std::make_shared<ChunkCache>());
         Progress progress;
         const std::vector<std::string> notes = export_document(*document, {sample.path("b.h5")}, progress);
-        QCOMPARE(notes.size(), 1U);
+        QCOMPARE(notes.size(), 2U);
+        QVERIFY(notes.back().ends_with("references are exported as text: the paths that they lead to"));
         const auto exported = open_container(sample.path("b.h5"));
         for (const auto& [name, text] : texts_of_every_type()) QCOMPARE(text_of(*exported->open(name).storage), text);
         QCOMPARE(second_axis_of(*exported, "w"), "x m 4 5 6");
@@ -413,6 +414,76 @@ private slots:
         }
     }
 #endif
+
+    void soft_links_follow_a_rename() {
+        using Kind = StructureEdit::Kind;
+        const Sample sample([](hid_t file) {
+            write_dataset(create_group(file, "g"), "w", Tensor::from_data_and_shape<int>({4, 5}, {2}).view());
+            for (const auto& [name, target] : {std::pair{"whole", "/g/w"},
+                                               {"g/near", "w"},
+                                               {"g/leaves", "./near"},
+                                               {"alias", "g"},
+                                               {"through", "alias/w"}})
+                check(H5Lcreate_soft(target, file, name, H5P_DEFAULT, H5P_DEFAULT));
+        });
+        save(sample, *sample.open(), {},
+             {{Kind::Rename, "g/leaves", "left"}, {Kind::Rename, "g/w", "g/v"}, {Kind::Rename, "g", "h/i"}});
+        for (const char* name : {"whole", "h/i/near", "left", "alias/v", "through"})
+            QCOMPARE(sample.reference(name, DType::Int32).view().to_vector<int>(), std::vector({4, 5}));
+    }
+
+    void an_edit_that_would_strand_what_leads_to_a_dataset_is_refused() {
+        using Kind = StructureEdit::Kind;
+        const Tensor values = Tensor::from_data_and_shape<int>({4, 5}, {2});
+        const Sample sample([&](hid_t file) {
+            for (const char* name : {"linked", "listed", "noted", "source"}) write_dataset(file, name, values.view());
+            check(H5Lcreate_hard(file, "linked", file, "twin", H5P_DEFAULT, H5P_DEFAULT));
+            hobj_ref_t reference = 0;
+            check(H5Rcreate(&reference, file, "listed", H5R_OBJECT, -1));
+            const Id list = write_raw(file, "list", H5T_STD_REF_OBJ, {1}, &reference);
+            check(H5Rcreate(&reference, file, "noted", H5R_OBJECT, -1));
+            write_attribute(list, "note", H5T_STD_REF_OBJ, space_for({}), &reference);
+            create_dataset(file, "virtual", H5T_NATIVE_INT, {2}, [](hid_t creation) {
+                check(H5Pset_virtual(creation, space_for({2}), ".", "source", space_for({2})));
+            });
+        });
+        const auto old = sample.open();
+        const auto replace = [&](const char* name) {
+            return StructureEdit{Kind::Replace, name, "", text_source("new")};
+        };
+        const auto is_refused = [&](const StructureEdit& edit, const char* cause) {
+            return fails_with(ErrorKind::NotImplemented, cause, [&] { save(sample, *old, {}, {edit}); });
+        };
+        QVERIFY(is_refused(replace("linked"), "'twin'"));
+        QVERIFY(is_refused(replace("listed"), "'list' refers to it"));
+        QVERIFY(is_refused(replace("noted"), "the attribute 'note' of '/list' refers to it"));
+        QVERIFY(is_refused(replace("list"), "would become text"));
+        QVERIFY(is_refused({Kind::Rename, "source", "other"}, "the virtual dataset 'virtual'"));
+        save(sample, *old, {}, {{Kind::Remove, "twin"}, replace("linked"), {Kind::Remove, "list"}, replace("listed")});
+        QCOMPARE(text_of(*sample.open()->open("listed").storage), "'new'");
+    }
+
+    void a_mask_writes_only_the_chunks_that_it_changes() {
+        const Sample sample([](hid_t file) {
+            const Id dataset =
+                create_dataset(file, "w", H5T_NATIVE_INT, {1'000'000, 1'000'000}, chunked({256, 256}, {gzip}));
+            write_values(dataset, Tensor::from_data_and_shape<int>({-3, 4}, {1, 2}).view(), {500'000, 255});
+        });
+        const auto document = Document::open(sample.path(), std::make_shared<ChunkCache>());
+        const auto patched_by = [&](const char* statement) {
+            document->apply({Step::Kind::Statement, "w", statement});
+            Progress progress;
+            document->save({.patches = true}, progress);
+            return sample.open()->open("w").storage->read({{500'000, 1, 1}, {254, 3, 1}}).view().to_vector<int>();
+        };
+        const std::string before = sample.bytes();
+        QCOMPARE(patched_by("x[x > 4] = 9"), std::vector({0, -3, 4}));
+        QVERIFY(sample.bytes() == before);
+        QCOMPARE(patched_by("x[x < 0] = 7"), std::vector({0, 7, 4}));
+        QCOMPARE(patched_by("x *= 2"), std::vector({0, 14, 8}));
+        QCOMPARE(patched_by("x[499712:500224, :1024] += 1"), std::vector({1, 15, 9}));
+        QVERIFY(sample.bytes().size() < 30'000);
+    }
 
     void a_document_saves_again_and_again() {
         const Sample sample([](hid_t file) { create_dataset(file, "w", H5T_NATIVE_INT, {6}, chunked({4}, {gzip})); });
