@@ -87,9 +87,14 @@ std::vector<std::string> CellTarget::fill(std::string_view typed) const {
         {{"+=", Operator::Add}, {"-=", Operator::Subtract}, {"*=", Operator::Multiply}, {"/=", Operator::Divide}}};
     const auto* const named =
         std::ranges::find(operators, trimmed(typed).substr(0, 2), [](auto one) { return one.first; });
+    bool calculates = false;
+    for_each_field([&](const ViewExpression&, DType dtype, const Range&) {
+        calculates = calculates || (named != operators.end() && dtype.is_numeric());
+    });
     std::vector<std::string> statements;
     for_each_field([&](const ViewExpression& view, DType dtype, const Range& /*columns*/) {
-        statements.push_back(named != operators.end() && dtype.is_numeric()
+        if (calculates && (!dtype.is_numeric() || (dtype == DType::Bool && !sheet_->fields()->empty()))) return;
+        statements.push_back(calculates
                                  ? Statement::write(view, named->second, trimmed(trimmed(typed).substr(2)), dtype)
                                  : Statement::write(view, Operator::Assign, typed, dtype));
     });

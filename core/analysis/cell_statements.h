@@ -26,7 +26,7 @@ public:
     /// Of that view.
     DType dtype() const;
 
-    /// `typed` is a value or, for numbers, an operator and a value: "*= 0.5".
+    /// `typed` is a value or, for numbers, an operator and a value: "*= 0.5". That passes over other fields.
     std::vector<std::string> fill(std::string_view typed) const;
     /// A matrix of cell texts in row-major order, each of whose sizes is 1 or that of the cells.
     std::vector<std::string> assign(const Shape& shape, const std::vector<std::string>& values) const;

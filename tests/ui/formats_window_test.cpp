@@ -37,6 +37,32 @@ private slots:
         QCOMPARE(saved.view().at({1}).field("id").to<int>(), 258);
     }
 
+    void calculates_on_the_numbers_among_the_fields() {
+        WindowDriver user;
+        user.drop_fixture("npy/records.npy");
+        user.enter("Ctrl+A Ctrl+D", "*= 2");
+        const Scalar record = user.model().tensor_source()->read_all().view().at({1});
+        QCOMPARE(record.field("id").to<int>(), 516);
+        QCOMPARE(record.field("label").text(), "b");
+        user.press("Ctrl+Z");
+        QVERIFY(!user.model().document()->is_modified());
+    }
+
+    void sums_up_a_field_that_is_an_array_or_has_no_records() {
+        const auto header = [](const std::string& count) {
+            return "{'descr': [('v', '<f4', (20,))], 'fortran_order': False, 'shape': (" + count + ",)}";
+        };
+        WindowDriver user;
+        user.drop({user.folder().write("a.npy", npy_bytes(header("3"), bytes_of(counting_floats({60}).view())))});
+        user.pause();
+        user.click_fact("Maximum", "Statistics");
+        QCOMPARE(user.fact("In file"), "[2]");
+        user.settings().set(ui::Scope::Selection);
+        user.drop({user.folder().write("b.npy", npy_bytes(header("0"), ""))});
+        user.pause();
+        QCOMPARE(user.fact("Count", "Statistics"), "0");
+    }
+
     void labels_the_columns_of_a_table_through_any_view() {
         WindowDriver user;
         user.drop({user.folder().write("a.csv", "height;width;depth\n1,5;2;3\n4;5;6\n")});

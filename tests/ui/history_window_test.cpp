@@ -44,6 +44,10 @@ private slots:
         user.command("clamp");
         user.fill_form({{"Lowest", "0.5"}, {"Highest", "5"}});
         QCOMPARE(shown_numbers(user), Numbers({0.5, 1, 5, 0.5, 4, 5}));
+        user.press("Ctrl+Z");
+        QCOMPARE(shown_numbers(user), Numbers({0, 1, 6, -1, 4, 6}));
+        user.press("Ctrl+Y");
+        QCOMPARE(shown_numbers(user), Numbers({0.5, 1, 5, 0.5, 4, 5}));
     }
 
     void marks_only_the_cells_that_a_mask_has_changed() {
@@ -103,6 +107,16 @@ private slots:
         user.press("Ctrl+Home Ctrl+V Ctrl+S");
         QCOMPARE(user.notice(), "");
         QCOMPARE(stored_source(*open_container(target), "")->read_all().view().to_vector<double>(), copied);
+    }
+
+    void pastes_what_was_copied_even_after_a_patch() {
+        WindowDriver user;
+        user.drop_values(counting_floats({3}).view());
+        user.enter("Down", "*= 3");
+        user.press("Up Ctrl+C");
+        user.command("patch in place");
+        user.press("Ctrl+Home Ctrl+V");
+        QCOMPARE(shown_numbers(user), Numbers({3, 3, 2}));
     }
 
     void replaces_a_selection_from_a_file() {

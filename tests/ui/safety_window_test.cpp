@@ -39,6 +39,42 @@ private slots:
         QCOMPARE(values_on_disk(user.folder() / "a.npy")[11], -1);
     }
 
+    void does_not_reload_under_a_value_that_is_being_typed() {
+        WindowDriver user;
+        user.drop_values(Tensor::zeros({2}).view());
+        user.type("7");
+        replace_from_outside(user, {3});
+        // Time for the two looks that would start a reload.
+        QTest::qWait(1500);
+        user.press("Return");
+        QTRY_VERIFY_WITH_TIMEOUT(user.banner("disk").contains("unsaved edits"), 20'000);
+        user.press("F5 Ctrl+S");
+        QCOMPARE(values_on_disk(user.folder() / "a.npy"), Values({7, 1, 2}));
+    }
+
+    void does_not_reload_over_an_undone_save() {
+        WindowDriver user;
+        user.drop_values(Tensor::zeros({2}).view());
+        user.enter("", "7");
+        user.press("Ctrl+S Ctrl+Z F5");
+        QVERIFY(user.notice().contains("undone"));
+        QCOMPARE(user.fact("Value"), "0.0");
+    }
+
+    void asks_at_the_end_about_edits_made_during_its_last_save() {
+        WindowDriver user;
+        user.drop({user.folder().write("b.npy", npy_of(counting_floats({2}).view()))});
+        ui::TabModel& other = user.model();
+        user.drop_values(counting_floats({2}).view());
+        user.enter("", "5");
+        const auto save_and_edit = [&](QWidget* dialog) {
+            pick_button(QMessageBox::Save)(dialog);
+            other.apply("x[1] = 8");
+        };
+        QVERIFY(user.in_dialogs([&] { user.press("Ctrl+Q"); }, {save_and_edit, pick_button(QMessageBox::Save)}));
+        QCOMPARE(values_on_disk(user.folder() / "b.npy"), Values({0, 8}));
+    }
+
     void tells_of_a_truncated_file_and_takes_it_up_when_it_is_whole() {
         WindowDriver user;
         user.drop_values(Tensor::zeros({600, 600}).view());

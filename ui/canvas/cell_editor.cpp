@@ -68,7 +68,11 @@ bool CellEditor::commit(bool whole_selection) {
         try {
             // Arithmetic on a selection is meant for all of it.
             whole_selection =
-                whole_selection || (model_.sheet()->dtype().is_numeric() && text().trimmed().indexOf('=') == 1);
+                whole_selection || (model_.selected_cells()
+                                        .with_cells(CellSelection{target_->cursor, target_->cursor}.region())
+                                        .dtype()
+                                        .is_numeric() &&
+                                    text().trimmed().indexOf('=') == 1);
             model_.fill(whole_selection ? target_->region() : CellSelection{target_->cursor, target_->cursor}.region(),
                         text().toStdString());
         } catch (const Error& error) {

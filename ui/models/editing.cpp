@@ -13,30 +13,28 @@ std::vector<Statement> parse_statements(const std::vector<std::string>& texts) {
     return statements;
 }
 
-StepEffect apply_all(Document& document, const OpenTensor& tensor, const std::vector<Statement>& statements) {
-    StepEffect last;
-    int taken_count = 0;
+}  // namespace
+
+Editing::Taken Editing::apply_all(Document& document, const OpenTensor& tensor,
+                                  const std::vector<Statement>& statements) {
+    Taken taken{.count = 0};
     try {
         for (const Statement& statement : statements) {
             StepEffect effect = document.apply(tensor, statement);
-            if (!effect.has_changed) continue;
-            last = std::move(effect);
-            ++taken_count;
+            if (effect.has_changed) taken = {std::move(effect), taken.count + 1};
         }
     } catch (const Error&) {
-        for (; taken_count > 0; --taken_count) document.undo();
+        for (; taken.count > 0; --taken.count) document.undo();
         throw;
     }
-    return last;
+    return taken;
 }
-
-}  // namespace
 
 void Editing::apply(const DocumentPtr& document, const OpenTensor& tensor, const std::vector<std::string>& statements) {
     const std::vector<Statement> parsed = parse_statements(statements);
     if (std::ranges::any_of(parsed, &Statement::needs_loader))
         return apply(document, tensor, "Loading the values", [statements](Progress&) { return statements; });
-    follow(document, apply_all(*document, tensor, parsed), Cause::NewStep);
+    follow_new(document, apply_all(*document, tensor, parsed));
 }
 
 void Editing::apply(const DocumentPtr& document, const OpenTensor& tensor, const QString& title,
@@ -53,31 +51,75 @@ void Editing::apply(const DocumentPtr& document, const OpenTensor& tensor, const
 
 void Editing::take(const DocumentPtr& document, const Step& step, Ended ended) {
     start(
-        document, "Editing", [document, step](Progress&) { return document->apply(step); }, std::move(ended));
+        document, "Editing", [document, step](Progress&) { return Taken{document->apply(step)}; }, std::move(ended));
+}
+
+void Editing::undo(const DocumentPtr& document) {
+    const std::int64_t present = document->positions().present;
+    const auto& groups = groups_[document.get()];
+    const auto group = std::ranges::find(groups, present, [](const auto& one) { return one.second; });
+    const std::int64_t position = group != groups.end() ? group->first : present - 1;
+    move(
+        document, [&] { return document->go_to(position); }, Cause::Move);
+}
+
+void Editing::redo(const DocumentPtr& document) {
+    const std::int64_t present = document->positions().present;
+    const auto& groups = groups_[document.get()];
+    const std::int64_t position = groups.contains(present) ? groups.at(present) : present + 1;
+    move(
+        document, [&] { return document->go_to(position); }, Cause::Move);
 }
 
 void Editing::go_to(const DocumentPtr& document, std::int64_t position) {
     const bool is_neighbour = std::abs(position - document->positions().present) == 1;
-    follow(document, document->go_to(position), is_neighbour ? Cause::Move : Cause::Leap);
+    move(
+        document, [&] { return document->go_to(position); }, is_neighbour ? Cause::Move : Cause::Leap);
 }
 
-void Editing::start(const DocumentPtr& document, const QString& title, std::function<StepEffect(Progress&)> work,
+void Editing::revert(const DocumentPtr& document) {
+    move(
+        document, [&] { return document->revert(); }, Cause::Leap);
+}
+
+void Editing::move(const DocumentPtr& document, const std::function<StepEffect()>& step, Cause cause) {
+    try {
+        follow(document, step(), cause);
+    } catch (const Error& error) {
+        emit failed(error.what());
+    }
+}
+
+void Editing::forget(const Document& document) {
+    checks_.erase(&document);
+    groups_.erase(&document);
+}
+
+void Editing::start(const DocumentPtr& document, const QString& title, std::function<Taken(Progress&)> work,
                     Ended ended) {
-    const auto effect = std::make_shared<StepEffect>();
+    const auto taken = std::make_shared<Taken>();
+    ++busy_count_;
     tasks_.start(
-        title, [effect, work = std::move(work)](Progress& progress) { *effect = work(progress); },
-        [this, document, effect, ended = std::move(ended)](const Error* error) {
-            if (error == nullptr) follow(document, *effect, Cause::NewStep);
+        title, [taken, work = std::move(work)](Progress& progress) { *taken = work(progress); },
+        [this, document, taken, ended = std::move(ended)](const Error* error) {
+            --busy_count_;
+            if (error == nullptr) follow_new(document, *taken);
             if (ended) return ended(error);
             if (error != nullptr && error->kind() != ErrorKind::Cancelled) emit failed(error->what());
         });
 }
 
+void Editing::follow_new(const DocumentPtr& document, const Taken& taken) {
+    if (!taken.effect.has_changed) return emit succeeded("That selects no element");
+    const std::int64_t end = document->positions().present;
+    auto& groups = groups_[document.get()];
+    std::erase_if(groups, [&](const auto& group) { return group.second > end - taken.count; });
+    if (taken.count > 1) groups[end - taken.count] = end;
+    follow(document, taken.effect, Cause::NewStep);
+}
+
 void Editing::follow(const DocumentPtr& document, const StepEffect& effect, Cause cause) {
-    if (!effect.has_changed) {
-        if (cause == Cause::NewStep) emit succeeded("That selects no element");
-        return;
-    }
+    if (!effect.has_changed) return;
     check_soon(document);
     emit stepped(document, effect, cause);
 }

@@ -30,14 +30,17 @@ public:
                std::function<std::vector<std::string>(Progress&)> write_statements, Ended ended = {});
     void take(const DocumentPtr& document, const Step& step, Ended ended = {});
 
-    void undo(const DocumentPtr& document) { follow(document, document->undo(), Cause::Move); }
-    void redo(const DocumentPtr& document) { follow(document, document->redo(), Cause::Move); }
+    // These signal a failure. The statements of one `apply` are undone and redone together.
+    void undo(const DocumentPtr& document);
+    void redo(const DocumentPtr& document);
     void go_to(const DocumentPtr& document, std::int64_t position);
-    void revert(const DocumentPtr& document) { follow(document, document->revert(), Cause::Leap); }
+    void revert(const DocumentPtr& document);
 
+    /// Whether a step is being taken in the background.
+    bool is_busy() const { return busy_count_ > 0; }
     /// For a document that comes with unsaved steps.
     void check_soon(const DocumentPtr& document);
-    void forget(const Document& document) { checks_.erase(&document); }
+    void forget(const Document& document);
 
     /// A Move undoes or redoes one step, and a Leap any number.
     enum class Cause { NewStep, Move, Leap };
@@ -51,6 +54,11 @@ signals:
     void failed(const QString& message);
 
 private:
+    /// What some statements have done, and how many steps they took.
+    struct Taken {
+        StepEffect effect;
+        std::int64_t count = 1;
+    };
     struct Check {
         Check(Services& services, std::function<void()> start)
             : scan(services.background, services.scans), lull(services.background, std::move(start)) {}
@@ -59,13 +67,18 @@ private:
         Lull lull;
     };
 
-    void start(const DocumentPtr& document, const QString& title, std::function<StepEffect(Progress&)> work,
-               Ended ended);
+    void start(const DocumentPtr& document, const QString& title, std::function<Taken(Progress&)> work, Ended ended);
+    static Taken apply_all(Document& document, const OpenTensor& tensor, const std::vector<Statement>& statements);
+    void follow_new(const DocumentPtr& document, const Taken& taken);
+    void move(const DocumentPtr& document, const std::function<StepEffect()>& step, Cause cause);
     void follow(const DocumentPtr& document, const StepEffect& effect, Cause cause);
 
     Services& services_;
     Tasks& tasks_;
     std::map<const Document*, Check> checks_;
+    /// The first and the last position of steps that belong together.
+    std::map<const Document*, std::map<std::int64_t, std::int64_t>> groups_;
+    int busy_count_ = 0;
 };
 
 }  // namespace loupe::ui

@@ -171,11 +171,13 @@ void Workspace::reload(const std::shared_ptr<Document>& document, const std::vec
                                                    : Document::open(document->path(), document->input()->options());
             return std::pair(successor, tensors_named(*successor, names, how.may_lose_tensors));
         },
-        [this, document, ended, fail,
+        [this, document, ended, fail, is_in_use = how.is_in_use,
          revision = document->positions().revision](const std::pair<std::shared_ptr<Document>, Tensors>& loaded) {
             if (document->positions().revision != revision)
                 return fail(
                     Error(ErrorKind::Conflict, document->name() + ": it was edited while it was being read anew"));
+            if (is_in_use())
+                return fail(Error(ErrorKind::Cancelled, document->name() + ": it is in use; reload it again"));
             reloading_.erase(document.get());
             reopening_.erase(document.get());
             picking_ = {};

@@ -52,6 +52,8 @@ public:
         bool may_lose_tensors = true;
         /// Nothing keeps the document's.
         std::optional<OpenOptions> options;
+        /// Asked once the new file is read. While it holds, the reload ends as Cancelled.
+        std::function<bool()> is_in_use;
     };
 
     explicit Workspace(Services& services) : services_(services) {}

@@ -101,8 +101,9 @@ std::optional<Region> StatisticsPanel::covered_slices() const {
 ViewMap StatisticsPanel::map_in_scope() const {
     if (model_->cursor_field()) {
         // Records are summed up a field at a time.
-        const ViewMap records = scope() == Scope::Selection ? model_->sheet()->map().slice(model_->selected_elements())
-                                                            : model_->plane().map();
+        const ViewMap records = scope() == Scope::Selection && model_->has_cells()
+                                    ? model_->sheet()->map().slice(model_->selected_elements())
+                                    : model_->plane().map();
         return ViewExpression::parse(model_->sheet()->field_at(model_->selection().cursor.column)->steps)
             .apply(records);
     }
@@ -145,6 +146,8 @@ void StatisticsPanel::show_statistics() {
 
 Dims StatisticsPanel::shown_index(Dims index) const {
     const auto slices = covered_slices();
+    // A field that is an array has axes of its own.
+    if (model_->cursor_field()) index.resize(static_cast<std::size_t>(model_->plane().map().shape().ndim()));
     if (!slices && scope() != Scope::Selection) return index;
     const Region region = slices.value_or(model_->selected_elements());
     if (!slices) index.resize(static_cast<std::size_t>(model_->plane().map().shape().ndim()));

@@ -6,9 +6,12 @@
 #include <QPointer>
 #include <QUuid>
 
+#include <algorithm>
+
 #include "core/analysis/table_text.h"
 #include "core/document/history_text.h"
 #include "core/document/paste.h"
+#include "core/source/memory_source.h"
 #include "ui/common/text.h"
 
 namespace loupe::ui {
@@ -16,33 +19,66 @@ namespace {
 
 constexpr const char* token_type = "application/x-tensorloupe-cells";
 
+QByteArray token_on_clipboard() {
+    const QMimeData* content = QGuiApplication::clipboard()->mimeData();
+    return content != nullptr ? content->data(token_type) : QByteArray();
+}
+
 }  // namespace
 
+void Clipboard::Copied::require_unchanged() const {
+    if (!input) return;
+    const auto open = document.lock();
+    const bool has_changed = input->files().empty() ? !open || open->input() != input || open->is_outdated()
+                                                    : std::ranges::any_of(input->files(), &File::was_written);
+    if (has_changed)
+        throw Error(ErrorKind::Conflict,
+                    input->name() + ": it has changed since those cells were copied; copy them again");
+}
+
+void Clipboard::Copied::take_into_memory(const std::stop_token& stop) {
+    const Region elements = sheet->elements_of(cells);
+    const auto values = std::make_shared<MemorySource>(sheet->values()->read(elements, stop));
+    require_unchanged();
+    cells[0].start = 0;
+    cells[1].start %= sheet->columns_per_element();
+    sheet = std::make_shared<Sheet>(Draft(values).snapshot(), ViewMap(values->shape(), values->dtype()));
+    input = nullptr;
+}
+
+void Clipboard::put_on_clipboard(const Copied& copied, const std::optional<QString>& text) {
+    auto* content = new QMimeData;
+    if (text) content->setText(*text);
+    content->setData(token_type, copied.token);
+    QGuiApplication::clipboard()->setMimeData(content);
+    background_.release(std::make_shared<Copied>(std::exchange(copied_, copied)));
+}
+
 void Clipboard::copy(const TabModel& model) {
-    const Copied copied{model.sheet(), model.selection().region(), QUuid::createUuid().toByteArray()};
-    const bool has_text = copied.cells.num_elements() <= most_cells_as_text;
+    const auto copied =
+        std::make_shared<Copied>(Copied{model.sheet(), model.selection().region(), QUuid::createUuid().toByteArray(),
+                                        model.document()->input(), model.document()});
+    const QString news = "Copied " + counted(copied->cells.num_elements(), "value");
+    // At once, so that a paste that comes before the text does not take what was copied before.
+    put_on_clipboard(*copied, std::nullopt);
+    if (copied->cells.num_elements() > most_cells_as_text)
+        return emit succeeded(news + " for this window only; File › Export View writes them for other programs");
     const auto text = std::make_shared<QString>();
     tasks_.start(
         "Copying",
-        [text, copied, has_text](Progress& progress) {
-            if (has_text) *text = text_of(table_text(*copied.sheet, copied.cells, progress));
+        [text, copied](Progress& progress) {
+            copied->take_into_memory(progress.stop());
+            *text = text_of(table_text(*copied->sheet, copied->cells, progress));
         },
-        [this, text, copied, has_text](const Error* error) {
-            if (!has_succeeded(error)) return;
-            auto* content = new QMimeData;
-            if (has_text) content->setText(*text);
-            content->setData(token_type, copied.token);
-            QGuiApplication::clipboard()->setMimeData(content);
-            background_.release(std::exchange(copied_, copied).sheet);
-            emit succeeded(
-                "Copied " + counted(copied.cells.num_elements(), "value") +
-                (has_text ? "" : " for this window only; File › Export View writes them for other programs"));
+        [this, text, copied, news](const Error* error) {
+            if (!has_succeeded(error) || token_on_clipboard() != copied->token) return;
+            put_on_clipboard(*copied, *text);
+            emit succeeded(news);
         });
 }
 
 void Clipboard::paste(TabModel& model) {
-    const QMimeData* content = QGuiApplication::clipboard()->mimeData();
-    const bool is_ours = content != nullptr && copied_.sheet && content->data(token_type) == copied_.token;
+    const bool is_ours = copied_.sheet && token_on_clipboard() == copied_.token;
     const QString text = is_ours ? QString() : QGuiApplication::clipboard()->text();
     if (!is_ours && text.isEmpty()) throw_invalid("The clipboard holds no text.");
     const auto covered = std::make_shared<Region>();
@@ -52,6 +88,7 @@ void Clipboard::paste(TabModel& model) {
          spool = recovery_.new_spool(model.document())](Progress& progress) {
             Paste paste = copied.sheet ? paste_cells(target, *copied.sheet, copied.cells, spool, progress)
                                        : paste_text(target, text.toStdString());
+            copied.require_unchanged();
             *covered = paste.cells;
             return std::move(paste.statements);
         },

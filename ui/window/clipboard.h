@@ -31,8 +31,16 @@ private:
         Region cells;
         /// The clipboard holds it for as long as these are its content.
         QByteArray token;
+        /// What `sheet` reads; null once the cells are in memory.
+        InputPtr input;
+        std::weak_ptr<Document> document;
+
+        /// Throws if the bytes under the sheet may have changed.
+        void require_unchanged() const;
+        void take_into_memory(const std::stop_token& stop);
     };
 
+    void put_on_clipboard(const Copied& copied, const std::optional<QString>& text);
     /// Whether it is no error.
     bool has_succeeded(const Error* error);
 

@@ -1,8 +1,8 @@
 #include "ui/window/file_alerts.h"
 
+#include <QApplication>
 #include <QClipboard>
 #include <QDateTime>
-#include <QGuiApplication>
 
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
@@ -10,13 +10,14 @@
 namespace loupe::ui {
 
 FileAlerts::FileAlerts(Services& services, Workspace& workspace, StepFollower& follower, SaveCommands& saves,
-                       RecoveryKeeper& recovery, Tasks& tasks)
+                       RecoveryKeeper& recovery, Tasks& tasks, std::function<bool()> is_editing)
     : services_(services),
       workspace_(workspace),
       follower_(follower),
       saves_(saves),
       recovery_(recovery),
       tasks_(tasks),
+      is_editing_(std::move(is_editing)),
       watcher_(workspace, [&saves](const Document& document) { return saves.is_saving(document); }) {
     auto* layout = make_layout<QVBoxLayout>(this, {}, 0);
     for (Banner* banner : {recovery_banner_, disk_banner_}) {
@@ -33,14 +34,21 @@ void FileAlerts::set_document(const DocumentPtr& document) {
     show_disk_state();
 }
 
+bool FileAlerts::is_in_use(const Document& document) const {
+    return QApplication::activeModalWidget() != nullptr || QApplication::activePopupWidget() != nullptr ||
+           saves_.is_saving(document) || is_editing_();
+}
+
 void FileAlerts::notice(const DocumentPtr& document) {
     const bool is_outdated = watcher_.state_of(*document) > DiskState::Deleted;
-    if (is_outdated && !document->is_modified() && !workspace_.is_reloading(*document)) {
-        workspace_.reload(document, follower_.shown_names(*document), {.may_lose_tensors = false},
+    if (is_outdated && !document->is_modified() && !workspace_.is_reloading(*document) && !is_in_use(*document)) {
+        workspace_.reload(document, follower_.shown_names(*document),
+                          {.may_lose_tensors = false, .is_in_use = [this, document] { return is_in_use(*document); }},
                           [this, document](const Error* error) {
                               // A writer may be half way through, so the next look tries again.
                               reload_errors_.erase(document.get());
-                              if (error != nullptr) reload_errors_[document.get()] = error->what();
+                              if (error != nullptr && error->kind() != ErrorKind::Cancelled)
+                                  reload_errors_[document.get()] = error->what();
                               if (error == nullptr)
                                   emit succeeded("Reloaded " + path_text(document->path().filename()) + " at " +
                                                  QTime::currentTime().toString());
@@ -53,7 +61,10 @@ void FileAlerts::notice(const DocumentPtr& document) {
 void FileAlerts::reload(const DocumentPtr& document, Edits edits, const std::optional<OpenOptions>& options) {
     if (saves_.is_saving(*document)) return emit failed("Wait until the save has finished.");
     workspace_.reload(document, follower_.shown_names(*document),
-                      {.keeps_edits = edits == Edits::Keep, .options = options}, [this, document](const Error* error) {
+                      {.keeps_edits = edits == Edits::Keep,
+                       .options = options,
+                       .is_in_use = [this, document] { return is_in_use(*document); }},
+                      [this, document](const Error* error) {
                           if (error != nullptr) return emit failed(error->what());
                           reload_errors_.erase(document.get());
                           emit succeeded("Reloaded " + path_text(document->path().filename()));

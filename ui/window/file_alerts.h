@@ -19,7 +19,7 @@ public:
     using DocumentPtr = std::shared_ptr<Document>;
 
     FileAlerts(Services& services, Workspace& workspace, StepFollower& follower, SaveCommands& saves,
-               RecoveryKeeper& recovery, Tasks& tasks);
+               RecoveryKeeper& recovery, Tasks& tasks, std::function<bool()> is_editing);
 
     /// The document that the user is looking at; may be null.
     void set_document(const DocumentPtr& document);
@@ -36,6 +36,8 @@ signals:
 
 private:
     void notice(const DocumentPtr& document);
+    /// Whether something may hold on to the document, and so lose what it does once that is replaced.
+    bool is_in_use(const Document& document) const;
     void show_disk_state();
     void show_left_over();
     void restore_newest(bool accepts_changes);
@@ -49,6 +51,7 @@ private:
     SaveCommands& saves_;
     RecoveryKeeper& recovery_;
     Tasks& tasks_;
+    std::function<bool()> is_editing_;
     DiskWatcher watcher_;
     std::weak_ptr<Document> document_;
     /// Why reading a changed file anew has failed.

@@ -30,7 +30,9 @@ MainWindow::MainWindow(Services& services)
       files_(*this, services, workspace_, tasks_),
       structure_(*this, services, editing_, tasks_),
       clipboard_(services.background, tasks_, editing_, recovery_),
-      alerts_(new FileAlerts(services, workspace_, follower_, saves_, recovery_, tasks_)) {
+      alerts_(new FileAlerts(services, workspace_, follower_, saves_, recovery_, tasks_, [this] {
+          return editing_.is_busy() || (current_page() != nullptr && current_page()->editor().isVisible());
+      })) {
     lay_out();
     build_menus();
     connect_workspace();
@@ -207,7 +209,7 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     event->ignore();
     closing_ = tasks_.running().empty() ? Closing::No : Closing::AfterTasks;
     if (closing_ == Closing::AfterTasks) return status_->announce("The window closes when this work ends");
-    saves_.settle_edits(workspace_.documents(), [this] {
+    saves_.settle_all_edits([this] {
         closing_ = Closing::Now;
         QMetaObject::invokeMethod(this, &QWidget::close, Qt::QueuedConnection);
     });

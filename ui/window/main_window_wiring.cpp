@@ -94,7 +94,11 @@ void MainWindow::connect_editing() {
     using DocumentPtr = std::shared_ptr<Document>;
     connect(&editing_, &Editing::stepped, this,
             [this](const DocumentPtr& document, const StepEffect& effect, Editing::Cause cause) {
-                if (std::ranges::count(workspace_.documents(), document) == 0) return editing_.forget(*document);
+                if (std::ranges::count(workspace_.documents(), document) == 0) {
+                    editing_.forget(*document);
+                    return emit failed(path_text(document->path().filename()) +
+                                       " was closed or read anew before that edit, so it was not made.");
+                }
                 notice_->dismiss();
                 status_->announce({});
                 recovery_.update(document);
@@ -102,11 +106,11 @@ void MainWindow::connect_editing() {
                 refresh();
             });
     connect(&editing_, &Editing::check_failed, this, [this](const DocumentPtr& document, const QString& message) {
-        emit failed(message, {{"Show the history", menu_parts_.show_history},
-                              {"Undo", [this, open = std::weak_ptr(document)] {
-                                   if (const auto own = open.lock(); own && !own->is_history_locked())
-                                       editing_.undo(own);
-                               }}});
+        emit failed(message,
+                    {{"Show the history", menu_parts_.show_history}, {"Undo", [this, open = std::weak_ptr(document)] {
+                                                                          if (const auto own = open.lock(); own)
+                                                                              editing_.undo(own);
+                                                                      }}});
     });
     connect(&saves_, &SaveCommands::saved, this, [this](const DocumentPtr& document) {
         notice_->dismiss();
@@ -139,12 +143,8 @@ void MainWindow::connect_editing() {
 
 void MainWindow::connect_history(HistoryPanel* history) {
     connect(history, &HistoryPanel::position_chosen, this, [this](std::int64_t position) {
-        try {
-            if (const auto document = tabs_->current_document()) editing_.go_to(document, position);
-        } catch (const Error& error) {
-            emit failed(error.what());
-            refresh();
-        }
+        if (const auto document = tabs_->current_document()) editing_.go_to(document, position);
+        bottom_->refresh_history();
     });
     connect(history, &HistoryPanel::copy_requested, this, [this](HistoryPanel::Form form) {
         if (const auto document = tabs_->current_document())

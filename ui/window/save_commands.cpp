@@ -1,9 +1,11 @@
 #include "ui/window/save_commands.h"
 
+#include <QDir>
 #include <QPointer>
 
 #include <algorithm>
 
+#include "core/document/disk_watch.h"
 #include "ui/common/text.h"
 #include "ui/window/dialogs.h"
 
@@ -30,11 +32,16 @@ void SaveCommands::save(const DocumentPtr& document, const Then& then) {
 }
 
 void SaveCommands::ask_save_as(const DocumentPtr& document, const Then& then) {
+    ask_copy(document, then, document->path().parent_path());
+}
+
+void SaveCommands::ask_copy(const DocumentPtr& document, const Then& then, const std::filesystem::path& folder) {
     QStringList extensions = text_of(document->format().extensions).split(' ', Qt::SkipEmptyParts);
     const bool is_folder = !document->input()->file();
     const QStringList filters{filter_of(text_of(document->format().name), extensions)};
-    const QString target = ask_target(window_, "Save As", path_text(document->path()) + (is_folder ? " copy" : ""),
-                                      is_folder || extensions.isEmpty() ? QStringList() : filters);
+    const QString target =
+        ask_target(window_, "Save As", path_text(folder / document->path().filename()) + (is_folder ? " copy" : ""),
+                   is_folder || extensions.isEmpty() ? QStringList() : filters);
     Attempt attempt{.document = document, .then = then};
     attempt.options.target = path_of(target);
     if (!target.isEmpty()) start(attempt);
@@ -46,9 +53,9 @@ SaveCommands::Question SaveCommands::question_before(const Attempt& attempt) {
     const bool is_in_place = !target || *target == document.path();
     const DiskState state = document.disk_state();
     if (state >= DiskState::Changed) return Question::Changed;
+    if (!attempt.accepts_cache && is_in_hugging_face_cache(target.value_or(document.path()))) return Question::Cache;
     if (!is_in_place) return Question::None;
     if (state == DiskState::Replaced && !attempt.options.overwrites) return Question::Replaced;
-    if (!attempt.accepts_cache && document.is_in_hugging_face_cache()) return Question::Cache;
     const bool may_patch = !attempt.has_chosen_method && state == DiskState::Same &&
                            document.size_bytes() > most_unasked_save_bytes && document.patch_obstacle().empty();
     return may_patch ? Question::Patch : Question::None;
@@ -83,7 +90,9 @@ void SaveCommands::start(const Attempt& attempt) {
             emit succeeded(*is_needed ? "Saved " + name : name + " has no unsaved edits");
             if (attempt.then) attempt.then();
             for (const Then& next_save : waiting) next_save();
-        });
+        },
+        // An export or a copy that reads the old bytes meanwhile would take the edits twice.
+        attempt.options.patches || document->format().opens_folders ? Tasks::Company::Alone : Tasks::Company::Any);
 }
 
 void SaveCommands::ask(Question question, Attempt attempt) {
@@ -93,9 +102,9 @@ void SaveCommands::ask(Question question, Attempt attempt) {
     QMessageBox::StandardButton answer = QMessageBox::Cancel;
     if (question == Question::Cache) {
         answer = ask_choice(window_, "Hugging Face cache",
-                            name +
-                                " is in a Hugging Face cache. Every program that loads this model would get your "
-                                "edits, and take them for the original. Save a copy instead?",
+                            "This would save " + name +
+                                " into a Hugging Face cache. Programs that load the model from there may get your "
+                                "edits, and take them for the original. Save a copy elsewhere?",
                             {save_as, {QMessageBox::Yes, "Change the Cache"}});
         attempt.accepts_cache = true;
     } else if (question == Question::Replaced) {
@@ -121,7 +130,10 @@ void SaveCommands::ask(Question question, Attempt attempt) {
         attempt.options.patches = answer == QMessageBox::Apply;
     }
     if (answer == QMessageBox::Yes || answer == QMessageBox::Apply) start(attempt);
-    if (answer == QMessageBox::Save) ask_save_as(attempt.document, attempt.then);
+    if (answer == QMessageBox::Save) {
+        ask_copy(attempt.document, attempt.then,
+                 question == Question::Cache ? path_of(QDir::homePath()) : attempt.document->path().parent_path());
+    }
     if (answer == QMessageBox::Retry) emit rebase_requested(attempt.document);
 }
 
@@ -142,21 +154,27 @@ void SaveCommands::close_tab(TensorPage* page) {
 }
 
 void SaveCommands::close_file(const DocumentPtr& document) {
-    settle_edits({document}, [this, document] { workspace_.close(document); });
+    settle_edits(document, {}, [this, document] { workspace_.close(document); });
 }
 
-void SaveCommands::settle_edits(Documents documents, const Then& then) {
+void SaveCommands::settle_edits(const DocumentPtr& only, std::map<DocumentPtr, std::uint64_t> given_up,
+                                const Then& then) {
     if (TensorPage* page = tabs_.current(); page != nullptr && !page->editor().commit()) return;
-    for (; !documents.empty(); documents.pop_back()) {
-        const DocumentPtr document = documents.back();
-        if (!is_saving(*document) && !document->is_modified()) continue;
+    const auto is_unsettled = [&](const DocumentPtr& document) {
+        const bool is_given_up = given_up.contains(document) && given_up[document] == document->positions().revision;
+        return (!only || document == only) && (is_saving(*document) || (document->is_modified() && !is_given_up));
+    };
+    // It looks at them all again after each answer: any may be edited, or opened, while another is being saved.
+    while (true) {
+        const auto found = std::ranges::find_if(workspace_.documents(), is_unsettled);
+        if (found == workspace_.documents().end()) return then();
+        const DocumentPtr document = *found;
         const auto answer = is_saving(*document) ? QMessageBox::Save : ask_about_edits(window_, *document);
         if (answer == QMessageBox::Cancel) return;
-        // The document stays in the list: it may be edited again while it is being saved.
         if (answer == QMessageBox::Save)
-            return save(document, [this, documents, then] { settle_edits(documents, then); });
+            return save(document, [this, only, given_up, then] { settle_edits(only, given_up, then); });
+        given_up[document] = document->positions().revision;
     }
-    then();
 }
 
 }  // namespace loupe::ui

@@ -16,7 +16,6 @@ class SaveCommands : public QObject {
 
 public:
     using DocumentPtr = std::shared_ptr<Document>;
-    using Documents = std::vector<DocumentPtr>;
     using Then = std::function<void()>;
 
     SaveCommands(QWidget& window, Workspace& workspace, TabArea& tabs, Editing& editing, Tasks& tasks)
@@ -32,8 +31,8 @@ public:
     /// These ask about unsaved edits first; for a tab, only if it is the last of its file.
     void close_tab(TensorPage* page);
     void close_file(const DocumentPtr& document);
-    /// Calls `then` once the edits of `documents` are saved or given up, unless the user cancels or a save fails.
-    void settle_edits(Documents documents, const Then& then);
+    /// Calls `then` once the edits of every file are saved or given up, unless the user cancels or a save fails.
+    void settle_all_edits(const Then& then) { settle_edits(nullptr, {}, then); }
 
 signals:
     void saved(const std::shared_ptr<loupe::Document>& document);
@@ -55,6 +54,9 @@ private:
     /// It does I/O.
     static Question question_before(const Attempt& attempt);
     void start(const Attempt& attempt);
+    void ask_copy(const DocumentPtr& document, const Then& then, const std::filesystem::path& folder);
+    /// Of one document, or of all for null. `given_up` has the revisions at which the user discarded them.
+    void settle_edits(const DocumentPtr& only, std::map<DocumentPtr, std::uint64_t> given_up, const Then& then);
     void ask(Question question, Attempt attempt);
 
     QWidget& window_;
