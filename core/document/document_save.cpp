@@ -129,6 +129,20 @@ void open_all_companions(const Container& container, const std::stop_token& stop
     }
 }
 
+void allow_replacing_companions_of(const fs::path& target, const OpenOptions& options, PendingSave& save,
+                                   const std::stop_token& stop) {
+    InputPtr old;
+    try {
+        old = Input::open(target, {.cache = options.cache});
+        open_all_companions(*format_of(*old).open(old), stop);
+    } catch (const Error& error) {
+        // A target that is missing or damaged has no further companions.
+        if (error.kind() == ErrorKind::Cancelled) throw;
+    }
+    if (!old) return;
+    for (const auto& file : old->files()) save.allow_replacing(file->path());
+}
+
 /// Moves the drafts to the saved file, and keeps the history.
 void rebase_on(DocumentState& state, DocumentState::Base saved, SavePlan& plan) {
     // Only the holder of `opening_mutex` changes the two maps.
@@ -226,6 +240,8 @@ void write_and_adopt(DocumentState& state, SavePlan& plan, const SaveOptions& op
 
     auto save = options.patches ? begin_patch(input.path(), target_name, progress)
                                 : begin_save(input.path(), target, target_name, progress);
+    if (!is_in_place && input.file() && input.files().size() > 1)
+        allow_replacing_companions_of(target, input.options(), *save, progress.stop());
     if (plan.has_changes()) plan.base.container->save(plan.changes, *save, progress);
     for (const auto& file : input.files()) save->keep(*file);
     save->prepare();

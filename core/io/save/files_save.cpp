@@ -31,8 +31,7 @@ public:
           target_(is_copy_ ? target : origin),
           is_folder_(!is_copy_ && fs::is_directory(origin)),
           old_home_(is_folder_ ? origin_ : origin_.parent_path()),
-          home_(is_folder_ ? target_ : target_.parent_path()),
-          replaces_target_(platform::status_of(target_).has_value()) {
+          home_(is_folder_ ? target_ : target_.parent_path()) {
         // A target that cannot be written is refused before any work.
         if (is_copy_) member(origin_);
     }
@@ -81,6 +80,8 @@ public:
             return;
         amend(file);
     }
+
+    void allow_replacing(const fs::path& path) override { replaceable_.insert(path.lexically_normal()); }
 
 private:
     struct Member {
@@ -136,7 +137,8 @@ private:
             const std::string key = key_within(home_, place).value();
             if (is_copy_ && is_same_place(place, path))
                 refuse("the copy would share '" + key + "' with the original, and change it; save into another folder");
-            if (is_copy_ && (is_same_place(place, target_) || (!replaces_target_ && platform::status_of(place))))
+            if (is_copy_ && (is_same_place(place, target_) ||
+                             (!replaceable_.contains(place.lexically_normal()) && platform::status_of(place))))
                 refuse("the copy needs the name '" + key + "' too, which is taken; save into another folder");
             make_folders(place.parent_path(), false, [&](const fs::path& made) { made_folders_.push_back(made); });
             return members_.try_emplace(normal, place, name() + ": " + key).first->second;
@@ -196,7 +198,7 @@ private:
     /// The folders that companions are named from, before and after.
     const fs::path old_home_;
     const fs::path home_;
-    const bool replaces_target_;
+    std::set<fs::path> replaceable_;
 
     std::mutex mutex_;
     /// Both by the original's path.

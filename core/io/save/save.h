@@ -14,6 +14,9 @@ class PendingSave : public Transaction {
 public:
     /// Makes one of the document's files part of the result as it is, unless it was amended or rewritten.
     virtual void keep(const File& /*file*/) {}
+    /// For a copy of a file with companions: a file beside the target that it may replace, being a companion of the old
+    /// target. Any other may belong to a third file.
+    virtual void allow_replacing(const std::filesystem::path& /*path*/) {}
 
     /// Waits until all that was written is on the disk. That is the slow part of `commit`, so a caller that has last
     /// checks to make does it first. Nothing may be written afterwards.

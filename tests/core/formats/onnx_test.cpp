@@ -186,6 +186,21 @@ private slots:
         QCOMPARE(other.read("t513"), "ab");
     }
 
+    void a_copy_replaces_only_the_data_files_of_its_target() {
+        const ScratchFolder folder;
+        const ScratchFolder other;
+        const std::string model = model_with(external_tensor("w", {{"location", "data"}}));
+        folder.write("data", "ab");
+        other.write("data", "cd");
+        const auto document = Document::open(folder.write("a.onnx", model), OpenOptions{});
+        Progress progress;
+        const auto unrelated = other.write("b.onnx", model_with(external_tensor("w", {{"location", "own"}})));
+        QVERIFY(fails_with(ErrorKind::Io, "which is taken", [&] { document->save({.target = unrelated}, progress); }));
+        QCOMPARE(other.read("data"), "cd");
+        document->save({.target = other.write("a.onnx", model)}, progress);
+        QCOMPARE(other.read("data"), "ab");
+    }
+
     void some_external_data_is_never_written() {
         const ScratchFolder folder;
         std::filesystem::create_directory(folder / "in");
