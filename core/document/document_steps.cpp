@@ -53,6 +53,19 @@ Loader loader_of(const StepRecord& record) {
     return [&record](const std::string&, const std::optional<std::string>&) { return record.loaded->values; };
 }
 
+/// An edit through a link to a replaced tensor would go to values that the save throws away. Needs the mutex.
+void require_not_replaced(const Document::State& state, const OpenTensor& tensor) {
+    for (const auto& change : state.edited->edits()) {
+        if (change->edit.kind != EditKind::Replace) continue;
+        const auto& original_name = change->made->identity->original_name;
+        const auto old = original_name ? state.opened.find(*original_name) : state.opened.end();
+        if (old != state.opened.end() && old->second->draft == tensor.draft) {
+            throw_invalid(shown_name(tensor.name) + " is another name of " + shown_name(change->edit.name) +
+                          ", which was replaced; edit that, or save first");
+        }
+    }
+}
+
 /// Checks a step that is no statement against the structure, and works out its changes.
 class StepPlanner {
 public:
@@ -206,6 +219,7 @@ StepEffect Document::apply(const OpenTensor& tensor, const Statement& statement)
         record.tensor = state_->find_current(tensor);
         if (!record.tensor)
             throw_invalid("the tensor " + shown_name(tensor.name) + " was renamed, replaced or deleted; open it again");
+        if (!statement.is_replacement()) require_not_replaced(*state_, tensor);
         if (statement.is_replacement()) {
             const SourcePtr values = statement.replacement(*tensor.draft, tensor.map, loader_of(record));
             record.rearrangements = {bringing(EditKind::Replace, tensor.name, values, tensor.identity)};

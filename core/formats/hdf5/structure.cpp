@@ -28,6 +28,17 @@ NewDataset successor_of(const DatasetInfo& old, const Source& values) {
     return dataset;
 }
 
+/// netCDF would refuse the file, or cut the variables to the dimension's new length.
+void require_no_netcdf_users(Session& session, const std::string& path, const ScaleLinks& links) {
+    const auto users = links.users.find(path);
+    if (users == links.users.end() || !attributes_named(session, path, {"_Netcdf4Dimid"}).front()) return;
+    for (const ScaleLinks::User& user : users->second) {
+        if (user.dataset == path || !links.scales.contains(user.dataset)) continue;
+        throw Error(ErrorKind::NotImplemented, "cannot delete or reshape it: it is a netCDF dimension of '" +
+                                                   user.dataset + "'; delete or reshape that first");
+    }
+}
+
 void replace_dataset(const std::string& path, const Source& values, Patcher& patcher, Dependents& dependents) {
     Session& session = patcher.session();
     const Object old = session.describe(path);
@@ -39,6 +50,7 @@ void replace_dataset(const std::string& path, const Source& values, Patcher& pat
         throw Error(ErrorKind::NotImplemented, "cannot replace it: its references would become text");
     dependents.require_replaceable(session, old.id);
     ScaleLinks links = ScaleLinks::around(session, path);
+    if (old.dataset.shape != values.shape()) require_no_netcdf_users(session, path, links);
     patcher.add(path, successor_of(old.dataset, values), values);
     if (old.dataset.shape != values.shape()) {
         links.forget(path);
@@ -47,6 +59,33 @@ void replace_dataset(const std::string& path, const Source& values, Patcher& pat
         session.remove_attribute(path, "_Netcdf4Coordinates");
     }
     links.write(session);
+}
+
+/// A duplicate is given the scales of its original by their names. As text, they would make netCDF refuse the file.
+void attach_scales(Session& session, const std::string& path, const ScaleNames& scales) {
+    const DatasetInfo info = session.describe(path).dataset;
+    if (!info.shape || info.shape->dims().size() != scales.size()) return;
+    ScaleLinks links;
+    for (std::size_t axis = 0; axis < scales.size(); ++axis) {
+        for (const std::string& name : scales[axis]) {
+            const DatasetInfo scale = session.describe(name).dataset;
+            // An unlimited dimension of netCDF may be shorter than its variables.
+            const bool fits = scale.shape == Shape{info.shape->dims()[axis]} || scale.storage == Storage::Chunked;
+            const ScaleLinks around = ScaleLinks::around(session, name);
+            // An earlier edit may have renamed or replaced it.
+            if (!fits || !around.users.contains(name)) return;
+            auto& users = links.users.try_emplace(name, around.users.at(name)).first->second;
+            users.push_back({path, static_cast<std::int32_t>(axis)});
+        }
+    }
+    links.scales[path] = scales;
+    links.write(session);
+}
+
+void set_edited_attribute(Session& session, const std::string& path, const std::string& key, const Tensor& value) {
+    if (const ScaleNames scales = key == scales_attribute ? scale_names_in(value) : ScaleNames(); !scales.empty())
+        return attach_scales(session, path, scales);
+    set_attribute(session, path, key, value.view());
 }
 
 }  // namespace
@@ -73,12 +112,13 @@ void apply_structure_edit(const StructureEdit& edit, Patcher& patcher, Dependent
         case EditKind::Rename: return dependents.move(session, path, normal_name(edit.text));
         case EditKind::Remove: {
             const ScaleLinks links = ScaleLinks::around(session, path);
+            require_no_netcdf_users(session, path, links);
             session.remove(path);
             return links.write(session);
         }
         case EditKind::Add: return patcher.add(path, {edit.values->dtype(), edit.values->shape()}, *edit.values);
         case EditKind::Replace: return replace_dataset(path, *edit.values, patcher, dependents);
-        case EditKind::SetAttribute: return set_attribute(session, path, edit.text, edit.values->read_all().view());
+        case EditKind::SetAttribute: return set_edited_attribute(session, path, edit.text, edit.values->read_all());
         case EditKind::RemoveAttribute: return session.remove_attribute(path, edit.text);
     }
 }

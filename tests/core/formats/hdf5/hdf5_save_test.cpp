@@ -463,6 +463,47 @@ private slots:
         QCOMPARE(text_of(*sample.open()->open("listed").storage), "'new'");
     }
 
+    void a_duplicate_is_attached_to_the_scales_of_its_original() {
+        const Sample sample(write_with_scale);
+        const auto document = Document::open(sample.path(), std::make_shared<ChunkCache>());
+        document->apply({Step::Kind::Duplicate, "w", "copy"});
+        document->apply({Step::Kind::Delete, "w"});
+        Progress progress;
+        document->save(progress);
+        QCOMPARE(second_axis_of(*sample.open(), "copy"), "x m 4 5 6");
+        QCOMPARE(user_of_scale(sample, "x"), "/copy");
+    }
+
+    void the_old_values_of_a_replaced_dataset_cannot_be_edited_through_a_link() {
+        const Sample sample([](hid_t file) {
+            write_with_scale(file);
+            check(H5Lcreate_soft("/w", file, "link", H5P_DEFAULT, H5P_DEFAULT));
+        });
+        const auto document = Document::open(sample.path(), std::make_shared<ChunkCache>());
+        document->apply({Step::Kind::Statement, "w", "x = x.T"});
+        QVERIFY(fails_with(ErrorKind::InvalidArgument, "another name of 'w'", [&] {
+            document->apply({Step::Kind::Statement, "link", "x[0] = 1"});
+        }));
+    }
+
+    void a_netcdf_dimension_stays_while_it_is_used() {
+        using Kind = StructureEdit::Kind;
+        const Sample sample([](hid_t file) {
+            write_with_scale(file);
+            const int number = 0;
+            write_attribute(Id(H5Dopen2(file, "x", H5P_DEFAULT)), "_Netcdf4Dimid", H5T_NATIVE_INT, space_for({}),
+                            &number);
+        });
+        const auto old = sample.open();
+        for (const Kind kind : {Kind::Remove, Kind::Replace}) {
+            QVERIFY(fails_with(ErrorKind::NotImplemented, "a netCDF dimension of 'w'", [&] {
+                save(sample, *old, {}, {{kind, "x", "", text_source("new")}});
+            }));
+        }
+        save(sample, *old, {}, {{Kind::Remove, "w"}, {Kind::Remove, "x"}});
+        QVERIFY(entries_by_name(*sample.open()).empty());
+    }
+
     void a_mask_writes_only_the_chunks_that_it_changes() {
         const Sample sample([](hid_t file) {
             const Id dataset =
