@@ -12,6 +12,9 @@ namespace {
 
 using Kind = ViewStep::Kind;
 
+/// Each step copies those before it, and reading goes through them all.
+constexpr std::size_t most_steps = 256;
+
 struct Method {
     std::string_view name;
     Kind kind;
@@ -231,8 +234,15 @@ std::optional<ViewStep> open_function(Scanner& scanner) {
 
 ViewExpression parse_expression(Scanner& scanner, const std::function<bool()>& take_root) {
     std::vector<ViewStep> open;
-    while (auto function = open_function(scanner)) open.push_back(*std::move(function));
     ViewExpression expression;
+    const auto check_length = [&](TextSpan last_step) {
+        if (open.size() + expression.steps.size() > most_steps)
+            Scanner::fail(fmt::format("a view can have at most {} steps", most_steps), last_step);
+    };
+    while (auto function = open_function(scanner)) {
+        open.push_back(*std::move(function));
+        check_length(open.back().span);
+    }
     bool bare_method = open.empty() && find_in(methods, scanner.peek_name()) != nullptr;
     const bool has_root = !bare_method && (scanner.take_name("x") || (take_root && take_root()));
     if (!bare_method && !has_root && (!scanner.peek_name().empty() || !open.empty()))
@@ -252,6 +262,7 @@ ViewExpression parse_expression(Scanner& scanner, const std::function<bool()>& t
             continue;
         }
         expression.steps.back().span = scanner.span_from(start);
+        check_length(expression.steps.back().span);
         bare_method = false;
     }
 }

@@ -112,6 +112,11 @@ private slots:
         QVERIFY(points_at("np.log(x)", "log", "abs, angle"));
         QVERIFY(points_at("weights[0]", "weights", "the tensor, x"));
         QVERIFY(points_at("x[" + std::string(9999, '('), "(", "nested"));
+        std::string longest = "x";
+        for (int step = 0; step < 256; ++step) longest += ".T";
+        QCOMPARE(std::ssize(ViewExpression::parse(longest).steps), 256);
+        QVERIFY(points_at(longest + "[0]", "[0]", "at most 256 steps"));
+        QVERIFY(points_at("abs(" + longest + ")", ".T", "at most 256 steps"));
         QCOMPARE(point_at("x[\u2026, 9]", {7, 1}), "x[\u2026, 9]\n     ^");
     }
 
