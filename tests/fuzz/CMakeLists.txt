@@ -4,7 +4,7 @@ target_link_libraries(loupe_fuzz_targets PUBLIC loupe_test_support)
 loupe_test(replay LIBRARIES loupe_fuzz_targets)
 
 # Without libFuzzer it is only compiled, so that it keeps up with the code.
-add_library(loupe_libfuzzer_main OBJECT libfuzzer_main.cpp)
+add_library(loupe_libfuzzer_main OBJECT libfuzzer_main.cpp mutator.cpp)
 target_link_libraries(loupe_libfuzzer_main PUBLIC loupe_fuzz_targets)
 if(LOUPE_SANITIZE MATCHES "fuzzer")
     add_executable(fuzz_parsers)

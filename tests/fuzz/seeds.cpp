@@ -29,16 +29,21 @@ std::vector<fs::path> sorted_paths_under(const fs::path& folder) {
     return paths;
 }
 
-void add_folders_of_zip(const fs::path& path, std::vector<std::string>& seeds) {
-    const auto archive = ZipArchive::open(File::open(path));
+/// A folder that would be slow to run gives its subfolders instead.
+void add_folders_of_zip(const ZipArchive& archive, const std::string& parent, std::vector<std::string>& seeds) {
+    constexpr std::size_t most_seed_bytes = 3000;
     std::map<std::string, std::string> folders;
-    for (const ZipMember& member : archive->members()) {
-        const std::string name(member.name);
-        if (const std::size_t slash = name.find('/'); slash != std::string::npos && !name.ends_with('/'))
-            folders[name.substr(0, slash)] +=
-                std::string(file_mark) + name.substr(slash + 1) + "\n" + archive->read_start(member, 1 << 20);
+    for (const ZipMember& member : archive.members()) {
+        const std::size_t slash = member.name.find('/', parent.size());
+        if (!member.name.starts_with(parent) || slash == std::string::npos || member.is_folder()) continue;
+        folders[member.name.substr(0, slash + 1)] +=
+            std::string(file_mark) + member.name.substr(slash + 1) + "\n" + archive.read_start(member, 1 << 20);
     }
-    for (auto& [name, packed] : folders) seeds.push_back(std::move(packed));
+    for (auto& [name, packed] : folders) {
+        const std::size_t earlier_count = seeds.size();
+        if (packed.size() > most_seed_bytes) add_folders_of_zip(archive, name, seeds);
+        if (seeds.size() == earlier_count) seeds.push_back(std::move(packed));
+    }
 }
 
 }  // namespace
@@ -50,8 +55,8 @@ std::vector<std::string> seeds_of(const Target& target) {
     for (std::string pattern; patterns >> pattern;) {
         for (const fs::path& path : sorted_paths_under(data)) {
             if (fnmatch(pattern.c_str(), path.lexically_relative(data).c_str(), FNM_PATHNAME) != 0) continue;
-            if (target.takes_folders) {
-                add_folders_of_zip(path, seeds);
+            if (target.takes_folders && path.extension() == ".zip") {
+                add_folders_of_zip(*ZipArchive::open(File::open(path)), "", seeds);
             } else if (path.extension() == ".lines") {
                 std::istringstream lines(content_of(path));
                 for (std::string line; std::getline(lines, line);) seeds.push_back(line);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "core/document/address.h"
+#include "core/document/attribute_value.h"
 #include "core/document/names.h"
 #include "core/document/recovery_format.h"
 #include "core/edit/printed_array.h"
@@ -31,12 +33,12 @@ bool is_accepted(const Action& action) {
         action();
         return true;
     } catch (const Error& error) {
-        if (error.kind() == ErrorKind::Internal) throw;
+        if (error.kind() == ErrorKind::Internal || error.kind() == ErrorKind::OutOfMemory) throw;
         return false;
     }
 }
 
-/// Prints the first and the last few elements.
+/// Prints the first and the last few elements, and reads all of a small tensor.
 void read_corners(const Source& source) {
     constexpr std::int64_t most_corner_bytes = 1 << 16;
     if (source.dtype().item_bytes() > most_corner_bytes) return;
@@ -50,6 +52,8 @@ void read_corners(const Source& source) {
     for (const Region& corner : {first, last}) {
         if (corner.num_elements() > 0) print_to_string(MemorySource(source.read(corner)));
     }
+    if (source.shape().num_elements() <= most_corner_bytes / std::max<std::int64_t>(source.dtype().item_bytes(), 16))
+        source.read_all();
 }
 
 void read_attributes(const Container& container, const std::string& name) {
@@ -77,6 +81,7 @@ bool look_at(const fs::path& path) {
         if (format.name == "HDF5") throw_invalid("not fuzzed");
         const std::unique_ptr<Container> container = format.open(input);
         is_accepted([&] { read_attributes(*container, ""); });
+        is_accepted([&] { container->default_tensor(); });
         const std::vector<Entry> entries = all_tensors(*container, {});
         for (const Entry& entry : std::span(entries).first(std::min(entries.size(), most_tensors)))
             is_accepted([&] { look_at_tensor(*container, entry.name); });
@@ -127,9 +132,16 @@ bool run_expression_on(std::string_view text, DType dtype) {
 bool run_expression(std::string_view text) {
     static const std::array dtypes{DType(DType::Float32), DType(DType::Int8), DType(DType::Complex64),
                                    DType::parse("[('a', 'uint16', (2,)), ('s', 'U3'), ('t', 'datetime64[ms]')]")};
+    static const std::array cell_dtypes{DType(DType::Float32), DType(DType::UInt64), DType::parse("datetime64[ns]"),
+                                        DType::parse("timedelta64[s]")};
     bool is_something = is_accepted([&] { Condition::parse(text).test_for(DType::Int64); });
+    is_accepted([&] { Address::parse(text); });
     is_accepted([&] { parse_printed_array(text); });
-    is_accepted([&] { parse_pasted_table(text, DType::Float32); });
+    for (const DType dtype : cell_dtypes) {
+        is_accepted([&] { parse_pasted_table(text, dtype); });
+        is_accepted([&] { Condition::parse(text).test_for(dtype); });
+    }
+    is_accepted([&] { parse_attribute(std::string(text), std::nullopt, [](const SourcePtr&) { return true; }); });
     for (const DType dtype : dtypes) is_something = run_expression_on(text, dtype) || is_something;
     return is_something;
 }
@@ -157,11 +169,11 @@ std::span<const Target> targets() {
         Target{"safetensors", "safetensors/*", run_file},
         Target{"pickle", "torch/*.pt torch/*.pkl torch/*.joblib", run_file},
         Target{"gguf", "gguf/*", run_file},
-        Target{"zarr", "zarr/*.zip", run_folder, true},
+        Target{"zarr", "zarr/*.zip seeds/*.folder", run_folder, true},
         Target{"onnx", "onnx/*.onnx onnx/*.pb", run_file},
         Target{"vertex", "vertex/*", run_file},
         Target{"text", "text/*", run_file},
-        Target{"expressions", "expressions.lines", run_expression},
+        Target{"expressions", "seeds/expressions.lines", run_expression},
         Target{"journals", "stored/*", run_journal},
     };
     return all;

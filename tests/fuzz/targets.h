@@ -13,7 +13,7 @@ struct Target {
     /// Returns whether the input was accepted. It lets out anything that is thrown but an Error that tells of bad
     /// input.
     bool (*run)(std::string_view input);
-    /// Whether an input stands for a folder. Each folder at the top of a zip archive is then a seed.
+    /// Whether an input stands for a folder. The folders in a zip archive are then seeds.
     bool takes_folders = false;
 };
 
