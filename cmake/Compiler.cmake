@@ -52,3 +52,10 @@ if(LOUPE_SANITIZE)
     add_compile_options(-fsanitize=${LOUPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     add_link_options(-fsanitize=${LOUPE_SANITIZE})
 endif()
+
+# Under AddressSanitizer, g++ 12 takes a local std::stop_source for uninitialised in its own constructor.
+function(loupe_allow_local_stop_source source)
+    if(LOUPE_SANITIZE MATCHES "address" AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+        set_source_files_properties(${source} TARGET_DIRECTORY loupe_core PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
+    endif()
+endfunction()

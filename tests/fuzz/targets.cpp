@@ -116,7 +116,7 @@ bool run_expression_on(std::string_view text, DType dtype) {
     });
     const bool is_statement = is_accepted([&] {
         const Statement statement = Statement::parse(text);
-        const auto load = [&](const std::string&, const std::optional<std::string>&) { return values; };
+        const auto load = [&](const std::string&, const std::optional<std::string>&) { return SourcePtr(values); };
         statement.in_words();
         if (statement.is_replacement()) return read_corners(*statement.replacement(draft, x, load));
         statement.apply(draft, x, load);

@@ -46,14 +46,13 @@ QString obstacles_text(const ExportPreview& preview) {
 }  // namespace
 
 void ExportCommands::ask_export(const TabModel& model, const ViewExpression& view) {
-    const std::shared_ptr<Document> document = model.document();
     ExportRequest request{.name = model.tensor().name, .view = view};
     const QString target = ask_target(window_, "Export " + shape_text(view.apply(model.tensor().map).shape()),
                                       suggested_path(model, last_suffix_), export_filters(false));
     if (target.isEmpty()) return;
     last_suffix_ = QFileInfo(target).suffix();
     request.target = path_of(target);
-    start(document, request);
+    start(model.document(), request);
 }
 
 void ExportCommands::ask_export_all(const std::shared_ptr<Document>& document,

@@ -8,3 +8,5 @@ target_sources(loupe_core PRIVATE
     nexus.cpp
     node.cpp
 )
+
+loupe_allow_local_stop_source(node.cpp)
