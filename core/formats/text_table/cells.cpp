@@ -116,6 +116,17 @@ CellForm grouped_form(std::string_view cell) {
     return {CellKind::Float, has_point ? Mark::Point : Mark::Comma};
 }
 
+/// 12.5% and 12,5 %.
+CellForm percentage_form(std::string_view cell) {
+    if (!cell.ends_with('%') || cell.find_first_of("eEdD") != cell.npos) return {};
+    cell.remove_suffix(1);
+    for (const std::string_view space : {" ", "\u00a0", "\u202f"})
+        cell.remove_suffix(cell.ends_with(space) ? space.size() : 0);
+    const CellForm simple = simple_form(cell);
+    const CellForm form = simple.is_number() ? simple : grouped_form(cell);
+    return form.is_number() ? CellForm{.kind = CellKind::Float, .mark = form.mark, .is_percentage = true} : CellForm{};
+}
+
 bool take_float(std::string_view& text, double& value, char decimal_mark = '.') {
     const bool has_plus = text.starts_with('+') && !text.starts_with("+-");
     const auto [end, error] =
@@ -202,7 +213,7 @@ CellForm form_of(std::string_view cell) {
         return {.kind = CellKind::Date, .unit = unit};
     if (complex_in(cell)) return {CellKind::Complex};
     const std::string text = with_ascii_digits(to_utf8(cell));
-    for (const auto form_by : {simple_form, grouped_form}) {
+    for (const auto form_by : {simple_form, grouped_form, percentage_form}) {
         if (const CellForm form = form_by(text); form.is_number()) return form;
     }
     return text.size() <= 9 ? word_form(text) : CellForm{};
@@ -218,7 +229,7 @@ std::string plain_numeral(std::string_view number, bool has_decimal_comma) {
         const bool is_group = c == (has_decimal_comma ? '.' : ',') || c == ' ' || c == '\'' || (c & 0x80) != 0;
         if (!is_group) plain += c == ',' ? '.' : ((c | 0x20) == 'd' ? 'e' : c);
     }
-    return plain;
+    return plain.ends_with('%') ? plain.substr(0, plain.size() - 1) + "e-2" : plain;
 }
 
 bool store_cell(std::string_view cell, DType dtype, bool has_decimal_comma, std::byte* element) {

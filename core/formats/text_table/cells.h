@@ -28,6 +28,8 @@ struct CellForm {
     Width width = Width::Float64;
     /// Of a date.
     TimeUnit::Base unit = TimeUnit::Generic;
+    /// Such a number is a Float, and stands for its hundredth.
+    bool is_percentage = false;
 
     bool is_number() const { return kind >= CellKind::Integer && kind <= CellKind::Complex; }
     bool is_value() const { return kind != CellKind::Missing && kind != CellKind::Text; }
@@ -36,7 +38,7 @@ struct CellForm {
 /// It converts nothing, so it is quick. Only a date in ISO 8601 and without a zone counts as one.
 CellForm form_of(std::string_view cell);
 
-/// A number as Python spells it: with a decimal point, and without groups.
+/// A number as Python spells it: with a decimal point, and without groups or a percent sign.
 std::string plain_numeral(std::string_view number, bool has_decimal_comma);
 
 /// Writes a cell as an int64, uint64, float64, complex128, bool or datetime. False if it is none of that type.

@@ -46,6 +46,13 @@ bool holds_only_numerals(std::string_view line) {
            line.find_first_of("0123456789") != line.npos && trimmed(line).find_first_of(",;| \t") != line.npos;
 }
 
+/// "$1.50", "12:30" and "5 kg", but not "x1".
+bool is_figure(std::string_view cell) {
+    const auto is_letter = [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; };
+    const std::size_t digit = cell.find_first_of("0123456789");
+    return digit <= std::string_view("-€ ").size() && std::ranges::none_of(cell.substr(0, digit), is_letter);
+}
+
 /// The cells that a text has if `separator` cuts it.
 std::vector<std::string> cells_of(const std::string& line, char separator) {
     const BytesPtr text = bytes_in_memory(line, "");
@@ -84,6 +91,7 @@ public:
                     abbreviated(comment_text(RowAt(text_, dialect(), place)->text), longest_comment_bytes));
         }
         if (heading_.names.empty()) take_header_from_comment();
+        warn_of_doubtful_start(first);
         heading_.indent = width() - 1;
         for (std::size_t index = above; index < rows().size(); ++index)
             heading_.indent = std::min(heading_.indent, rows()[index].indent);
@@ -122,21 +130,21 @@ private:
             return;
         Place with_comma;
         bool is_unlike_two = false;
-        bool has_leading_zero = false;
+        bool looks_like_decimals = false;
         const auto start = static_cast<std::size_t>(first - column.rows.begin());
         for (std::size_t index = start; index < rows().size(); ++index) {
             const RowAt row = row_at(index);
             if (row->cells.size() > 1 && !with_comma) with_comma = row->place;
             const std::string_view second = row->cells.size() > 1 ? row->cells[1].content : "";
-            has_leading_zero |= second.size() > 1 && second.starts_with('0');
-            is_unlike_two |= second.empty() || has_leading_zero;
+            looks_like_decimals |= second.size() > 1 && (second.starts_with('0') || second.ends_with('%'));
+            is_unlike_two |= second.empty() || looks_like_decimals;
             if (row->text.find('.') != std::string_view::npos) return;
         }
         if (!with_comma || (start > 0 && rows()[start - 1].forms.size() > 1)) return;
         const bool has_one_name = start > 0 && !first->follows_blank;
         if (has_one_name && is_unlike_two) {
             sample_ = std::move(column);
-        } else if (has_one_name || has_leading_zero) {
+        } else if (has_one_name || looks_like_decimals) {
             fail_at(text_, with_comma,
                     fmt::format("holds {}, which may be two cells or one number with a decimal comma; add a first line "
                                 "'sep=,' for two, or 'sep=;' for one",
@@ -232,6 +240,18 @@ private:
                rows()[index - 1].text_count == width();
     }
 
+    /// Whether a row of text has a price, a time or the like in a column where the next row has one, and so is no
+    /// header.
+    bool holds_figures_as_below(std::size_t index) const {
+        if (index + 1 == rows().size() || !rows()[index + 1].fits(width())) return false;
+        const RowAt row = row_at(index);
+        const RowAt below = row_at(index + 1);
+        for (std::size_t column = 0; column < width(); ++column) {
+            if (is_figure(row->cells[column].content) && is_figure(below->cells[column].content)) return true;
+        }
+        return false;
+    }
+
     std::size_t first_data_row() const {
         const bool has_text_columns = std::ranges::count(holds_values_, false) > 0;
         bool has_header = false;
@@ -244,7 +264,7 @@ private:
                 continue;
             }
             if (!(may_label && has_text_columns) && is_title_like(index)) continue;
-            if (!has_values_) return index + 1;
+            if (!has_values_) return holds_figures_as_below(index) ? index : index + 1;
             if (may_label && holds_only_dashes(*row_at(index))) continue;
             const bool lacks_header = !has_header || rows()[index - 1].filled_size < width();
             if (!is_header_like(row)) return lacks_header && is_header_of_numbers(index) ? index + 1 : index;
@@ -300,6 +320,23 @@ private:
             fail_as_ragged(text_, dialect(), summary.place, summary.forms.size(), heading_.first_row, width());
         if (heading_.names.empty() && holds_only_numerals(row->text)) fail_as_unlike(index);
         heading_.titles.push_back(title_text(*row, dialect()));
+    }
+
+    /// In a list of words, nothing tells a title or a header from the rest.
+    void warn_of_doubtful_start(std::size_t first) {
+        if (!heading_.warning.empty() || !heading_.header) return;
+        const auto header =
+            std::ranges::find(rows(), heading_.header.line, [](const SampleRow& row) { return row.place.line; });
+        const bool is_below_its_like =
+            header != rows().begin() && !header->follows_blank && header[-1].filled_size == width();
+        if (is_below_its_like && heading_.titles.size() >= rows().size() - first) {
+            heading_.warning = fmt::format(
+                "the lines above line {} are taken for titles and a header, although they outnumber the rows",
+                heading_.first_row.line);
+        } else if (width() == 1 && !has_values_ && first < rows().size() &&
+                   !is_figure(row_at(first)->cells[0].content)) {
+            heading_.warning = fmt::format("line {} is taken for the header of a column of text", heading_.header.line);
+        }
     }
 
     /// As np.savetxt writes it, with any separator.

@@ -28,6 +28,21 @@ SampleRow summary_of(const Row& row, bool follows_blank) {
     return summary;
 }
 
+bool has_percentages(const SampleRow& row) {
+    return std::ranges::any_of(row.forms, &CellForm::is_percentage);
+}
+
+/// "5%,50%,95%" over plain numbers names quantiles, unless it has a header itself.
+void take_percentages_for_names(std::vector<SampleRow>& rows) {
+    const auto first = std::ranges::find_if(rows, [](const SampleRow& row) { return row.value_count > 0; });
+    if (rows.end() - first < 2 || first[1].value_count == 0 || has_percentages(first[1]) ||
+        std::cmp_not_equal(std::ranges::count_if(first->forms, &CellForm::is_percentage), first->value_count) ||
+        (first != rows.begin() && first[-1].filled_size == first->filled_size))
+        return;
+    std::ranges::replace_if(first->forms, &CellForm::is_percentage, CellForm{});
+    first->text_count += std::exchange(first->value_count, 0);
+}
+
 /// The one that holds the most values, so that no long preamble outweighs the table.
 std::size_t usual_width(const std::vector<SampleRow>& rows) {
     std::map<std::size_t, std::pair<std::size_t, std::size_t>> weights;
@@ -47,7 +62,7 @@ std::size_t usual_width(const std::vector<SampleRow>& rows) {
 
 /// How well a separator suits a text.
 struct Score {
-    /// Of several cells and without text, if at least half of the rows are such.
+    /// Of several cells or a percentage, and without text, if at least half of the rows are such.
     std::size_t clean_row_count = 0;
     bool is_regular = false;
     std::size_t value_count = 0;
@@ -55,7 +70,7 @@ struct Score {
 
     explicit Score(const Sample& sample) : is_regular(sample.is_regular()) {
         for (const SampleRow& row : sample.rows) {
-            clean_row_count += row.holds_only_values() && row.forms.size() > 1 ? 1 : 0;
+            clean_row_count += row.holds_only_values() && (row.forms.size() > 1 || has_percentages(row)) ? 1 : 0;
             value_count += row.value_count;
             text_count += row.value_count > 0 ? row.text_count : 0;
         }
@@ -113,6 +128,7 @@ Sample Sample::of(const Bytes& text, Dialect dialect, Place start) {
         // The pass over the whole text tells of it, if this is the dialect.
         if (error.kind() != ErrorKind::BadFile) throw;
     }
+    take_percentages_for_names(sample.rows);
     sample.width = usual_width(sample.rows);
     return sample;
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "core/formats/text.h"
@@ -18,6 +19,16 @@ constexpr std::size_t most_footers = 100;
 constexpr std::size_t most_comments = 1000;
 constexpr std::size_t longest_remark_bytes = 4096;
 constexpr std::size_t most_fields = 1 << 16;
+
+constexpr auto summary_words =
+    std::to_array<std::string_view>({"total", "totals", "grand total", "subtotal", "sum", "average", "summe", "gesamt",
+                                     "totale", "totaal", "合计", "合計"});
+
+bool names_a_summary(std::string_view cell) {
+    if (cell.size() < 3 || cell.size() > 12 || static_cast<unsigned char>(cell.front()) < 'A') return false;
+    cell.remove_suffix(cell.ends_with(':') ? 1 : 0);
+    return std::ranges::find(summary_words, lower_case(cell)) != summary_words.end();
+}
 
 class Survey {
 public:
@@ -38,6 +49,7 @@ public:
         check_stray_text();
         if (is_label_column(first)) table_.label_dtype = dtype_of(tallies_[first++]);
         choose_dtype();
+        warn_of_summary_and_percentages();
         return std::move(table_);
     }
 
@@ -45,6 +57,8 @@ private:
     const Heading& heading() const { return table_.heading; }
     DType dtype_of(const Tally& tally) const { return tally.dtype(table_.has_decimal_comma); }
     std::span<const Tally> columns_from(std::size_t first) const { return std::span(tallies_).subspan(first); }
+
+    void warn(const std::string& text) { table_.warning += (table_.warning.empty() ? "" : "; ") + text; }
 
     std::string quote(Place place, std::size_t column) const {
         const RowAt row(*table_.text, heading().dialect, place);
@@ -67,6 +81,9 @@ private:
                 follows_blank |= !row.is_comment;
             } else if (is_footer(row, follows_blank || footer)) {
                 if (!footer) footer_size = row.cells.size();
+                if (!footer && !follows_blank &&
+                    std::ranges::any_of(row.cells, [](const Cell& cell) { return form_of(cell.content).is_number(); }))
+                    warn(fmt::format("line {} is taken for a footer, although it holds numbers too", row.place.line));
                 if (!footer) footer = row.place;
                 table_.footers.push_back(abbreviated(title_text(row, heading().dialect), longest_remark_bytes));
                 if (table_.footers.size() > most_footers) fail_as_no_row(footer, footer_size);
@@ -120,14 +137,19 @@ private:
                                                                        chunk_text_bytes / (std::ssize(row.text) + 1)));
         }
         if (table_.row_count++ % table_.rows_per_chunk == 0) table_.chunk_starts.push_back(row.place);
+        if (!summary_ && names_a_summary(row.cells[heading().indent].content)) summary_ = row.place;
         for (std::size_t column = 0; column < width; ++column)
             tallies_[column].add(row.cells[column].content, row.place);
     }
 
     /// A few cells of text would turn a whole matrix into records, which nobody means.
     void check_stray_text() {
-        const auto is_mixed = [](const Tally& tally) {
-            return tally.text_count > 0 && tally.number_count >= tally.text_count;
+        // As in "min", "25%", "50%", "75%" and "max".
+        const auto labels_among = [this](const Tally& tally) {
+            return &tally == tallies_.data() && tally.text_count > 1 ? tally.percentage_count : 0;
+        };
+        const auto is_mixed = [&](const Tally& tally) {
+            return tally.text_count > 0 && tally.number_count - labels_among(tally) >= tally.text_count;
         };
         const auto mixed = std::ranges::find_if(tallies_, is_mixed);
         if (mixed == tallies_.end()) return;
@@ -141,7 +163,7 @@ private:
         if (is_rare && !has_text_columns)
             fail_at(*table_.text, mixed->first_non_number,
                     what + "; correct or empty the cell, or put # before the line");
-        table_.warning = fmt::format("line {} {}, so that column is read as text", mixed->first_non_number.line, what);
+        warn(fmt::format("line {} {}, so that column is read as text", mixed->first_non_number.line, what));
     }
 
     bool is_label_column(std::size_t column) const {
@@ -165,14 +187,26 @@ private:
         } else {
             table_.dtype = record_dtype();
         }
-        for (std::size_t column = table_.first_column; column < tallies_.size() && table_.warning.empty(); ++column) {
+        for (std::size_t column = table_.first_column; column < tallies_.size(); ++column) {
             const Place place = tallies_[column].first_long_integer;
             const DType dtype = table_.holds_records() ? dtype_of(tallies_[column]) : table_.dtype;
             if (!place || dtype.component() != DType::Float64) continue;
-            table_.warning = fmt::format(
+            return warn(fmt::format(
                 "line {} has {}, which float64 may round: no integer type holds it with the cells around it",
-                place.line, quote(place, column));
+                place.line, quote(place, column)));
         }
+    }
+
+    void warn_of_summary_and_percentages() {
+        if (summary_) {
+            warn(fmt::format("line {} starts with {}, and is read as a row like the others", summary_.line,
+                             quote(summary_, heading().indent)));
+        }
+        const auto has_percentages = [](const Tally& tally) {
+            return tally.holds_numbers() && tally.percentage_count > 0;
+        };
+        if (std::ranges::any_of(columns_from(table_.first_column), has_percentages))
+            warn("percentages are read as fractions, so 50% is 0.5");
     }
 
     DType record_dtype() const {
@@ -191,6 +225,8 @@ private:
 
     Table table_;
     std::vector<Tally> tallies_;
+    /// The first row that says it sums up others.
+    Place summary_;
 };
 
 }  // namespace

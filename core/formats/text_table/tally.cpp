@@ -23,6 +23,7 @@ void Tally::add(std::string_view cell, Place place) {
     kinds |= 1U << static_cast<int>(form.kind);
     if (form.is_number()) {
         ++number_count;
+        percentage_count += form.is_percentage ? 1 : 0;
         has_negative |=
             cell.front() == '-' || ((cell.front() & 0x80) != 0 && plain_numeral(cell, false).starts_with('-'));
         keep_earlier(first_with_mark[static_cast<std::size_t>(form.mark)], place);

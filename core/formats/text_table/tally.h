@@ -13,6 +13,8 @@ namespace loupe::text_table {
 struct Tally {
     std::int64_t number_count = 0;
     std::int64_t text_count = 0;
+    /// Among the numbers.
+    std::int64_t percentage_count = 0;
     /// Text, a date or a truth value.
     Place first_non_number;
     /// By Mark.

@@ -128,6 +128,35 @@ private slots:
         QCOMPARE(values_of("c,v\n#f00,1\nred,2\n# note\n"), "i64 (2, 1): 1 2");
     }
 
+    void percentages_are_fractions() {
+        for (const char* text :
+             {"10%\n-0.7%\n", "rate\n10 %\n-0.7 %\n", "rate\n10,0%\n-0,7%\n", "a;10%\nb;-0,7\240%\n"})
+            QVERIFY2(values_of(text) == "f64 (2, 1): 0.1 -0.007", text);
+        QCOMPARE(values_of("10%,20%\n30%,4\n"), "f64 (2, 2): 0.1 0.2 0.3 4.0");
+        QVERIFY(open("10%\n")->open("").warning.starts_with("percentages are read as fractions"));
+        QVERIFY(refuses("10,5%\n20,5%\n", "line 1 holds '10,5%', which may be two cells"));
+        for (const char* text : {"5%,95%\n1,2\n3,4\n", "n,5%,95%\na,1,2\nb,3,4\n"})
+            QVERIFY2(values_of(text) == "i64 (2, 2): 1 2 3 4", text);
+        QCOMPARE(values_of("q,v\nmin,1\n25%,2\n50%,3\n75%,4\nmax,5\n"), "i64 (5, 1): 1 2 3 4 5");
+    }
+
+    void prices_and_times_are_no_header() {
+        QCOMPARE(stored_source(*open("$1.50\n$2\n"), "")->shape(), Shape{2});
+        QCOMPARE(stored_source(*open("a,12:30\nb,13:30\n"), "")->shape(), Shape{2});
+        QCOMPARE(stored_source(*open("x1,at\nx2,13:30\n"), "")->shape(), Shape{1});
+    }
+
+    void a_doubtful_line_is_named() {
+        const auto warning_of = [this](std::string_view text) { return open(text)->open("").warning; };
+        QCOMPARE(values_of("n,v\na,1\nb,2\nTotal,3\n"), "i64 (3, 1): 1 2 3");
+        QVERIFY(warning_of("n,v\na,1\nb,2\nTotal,3\n").starts_with("line 4 starts with 'Total'"));
+        QVERIFY(refuses("n,v\n1,1\n2,2\nTotal,3\n", "line 4 has 'Total'"));
+        QVERIFY(warning_of("1 2\n3 4\nTotal 4 6\n").starts_with("line 3 is taken for a footer"));
+        QVERIFY(warning_of("name\nAda\nBob\n007\n").starts_with("the lines above line 4 are taken for titles"));
+        QVERIFY(warning_of("cat\ndog\n").starts_with("line 1 is taken for the header"));
+        QCOMPARE(warning_of("Title\nv\n1\n2\n\nMade in 2024\n"), "");
+    }
+
     void headers_and_a_first_column_label_the_axes() {
         const auto table = open("Prices\n# in €\nday,a,b\n2024-01-01,1,2\n2024-01-02 12:30,3,4\n\nThe end\n");
         const std::vector<AxisInfo> axes = table->axes("");
