@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/formats/conventions/conventions.h"
 #include "core/formats/hdf5/attributes.h"
 #include "core/formats/hdf5/dataset.h"
@@ -14,6 +16,7 @@
 #include "core/formats/hdf5/structure.h"
 #include "core/formats/hdf5/superblock.h"
 #include "core/formats/python_loader.h"
+#include "core/io/io_error.h"
 #include "core/io/transaction.h"
 #include "core/tensor/literal.h"
 
@@ -142,8 +145,19 @@ std::unique_ptr<Container> open_hdf5(InputPtr input) {
     return with_conventions(std::make_unique<hdf5::Hdf5Container>(std::move(input)), kept);
 }
 
-PythonLoader hdf5_in_python(const PythonRequest& request) {
-    require_stored_name(request.name);
+/// h5py indexes only the axes of the dataspace, and not those that an array type adds.
+int item_axes_of(const PythonRequest& request) {
+    if (request.is_whole() && !needs_ml_dtypes(request.dtype)) return 0;
+    try {
+        const hdf5::Finder finder(Input::open(path_from_text(request.path), {}));
+        return finder.find(finder.home(), hdf5::normal_name(request.name)).object.dataset.item_axes;
+    } catch (const Error&) {
+        // Python will say what is wrong with the file.
+        return 0;
+    }
+}
+
+PythonLoader loaded_by_h5py(const PythonRequest& request) {
     const std::string bytes = hdf5::unescaped(request.name);
     const std::string name = bytes == request.name ? quoted_utf8(bytes) : "b" + quoted_bytes(bytes);
     std::string lines = fmt::format("with h5py.File({}, 'r') as file:\n", quoted_utf8(request.path));
@@ -174,6 +188,29 @@ PythonLoader hdf5_in_python(const PythonRequest& request) {
         fmt::format("    x = np.empty({}, {})\n    dataset.read(h5py.h5s.create_simple((x.size,)), space, x, stored)\n",
                     request.result_shape().to_string(), quoted_utf8(request.dtype.name()));
     return {{"import h5py"}, lines};
+}
+
+PythonLoader hdf5_in_python(const PythonRequest& request) {
+    require_stored_name(request.name);
+    const int item_axes = item_axes_of(request);
+    if (item_axes == 0) return loaded_by_h5py(request);
+    if (needs_ml_dtypes(request.dtype))
+        throw Error(ErrorKind::NotImplemented,
+                    "there is no Python snippet for an array type of " + request.dtype.name());
+    // Whole items are loaded, and NumPy picks from them.
+    PythonRequest items = request;
+    PythonRequest within = request;
+    for (int axis = 0; axis < request.shape.ndim(); ++axis) {
+        PythonRequest& other = axis < request.shape.ndim() - item_axes ? within : items;
+        other.region[axis] = {0, request.shape[axis], 1};
+        other.dropped[axis] = false;
+    }
+    PythonLoader loader = loaded_by_h5py(items);
+    if (within.is_whole()) return loader;
+    // The first axes of its index are bare colons, of which the loaded items lack the dropped ones.
+    const auto dropped_count = static_cast<std::size_t>(std::ranges::count(items.dropped, true));
+    loader.lines += "x = x" + within.index().erase(1, dropped_count * std::string_view(":, ").size()) + "\n";
+    return loader;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "core/formats/python_loader.h"
 #include "core/source/chunk_cache.h"
 #include "core/view/view_source.h"
+#include "tests/core/formats/hdf5/samples.h"
 #include "tests/support/counting_source.h"
 #include "tests/support/dense_view.h"
 #include "tests/support/test_files.h"
@@ -90,6 +91,14 @@ private slots:
         QVERIFY(hdf5_format().python_loader(request).lines.find("select_hyperslab((2, 1), (1, 3), (1, 2))\n"
                                                                 "    x = np.empty((3,), 'bfloat16')") !=
                 std::string::npos);
+    }
+
+    void h5py_leaves_the_axes_of_an_array_type_to_numpy() {
+        const Sample sample([](hid_t file) { write_every_type(file); });
+        const auto document = Document::open(sample.path(), std::make_shared<ChunkCache>(1 << 20));
+        QVERIFY(snippet(*document, "array", "x[1, 0]").ends_with("file['array'][1]\nx = x[0]\n"));
+        QVERIFY(snippet(*document, "array", "x[:, 1:]").ends_with("file['array'][...]\nx = x[:, 1:]\n"));
+        QVERIFY(snippet(*document, "array", "x[1:]").ends_with("file['array'][1:]\n"));
     }
 
     void text_from_a_file_stays_text() {
