@@ -45,8 +45,11 @@ std::string attributes_json(const Container& container, const std::string& name)
 }
 
 std::string entry_json(const Entry& entry) {
-    std::string text = fmt::format(R"("name": {}, "dtype": {}, "shape": {})", quoted_text(entry.name),
-                                   entry.dtype_name.empty() ? "null" : quoted_text(entry.dtype_name),
+    const auto enumeration = entry.dtype_name.starts_with("enum(") ? dtype_of(entry) : std::nullopt;
+    const std::string dtype = enumeration
+                                  ? dtype_json(*enumeration)
+                                  : "\"dtype\": " + (entry.dtype_name.empty() ? "null" : quoted_text(entry.dtype_name));
+    std::string text = fmt::format(R"("name": {}, {}, "shape": {})", quoted_text(entry.name), dtype,
                                    entry.shape ? "[" + join(entry.shape->dims()) + "]" : "null");
     if (!entry.encoding.empty()) text += ", \"encoding\": " + quoted_text(entry.encoding);
     if (entry.encoded_bytes) text += fmt::format(", \"encoded_bytes\": {}", *entry.encoded_bytes);

@@ -5,6 +5,7 @@
 #include "app/listing.h"
 #include "app/terminal.h"
 #include "app/watch.h"
+#include "core/analysis/sheet.h"
 #include "core/document/subtree.h"
 #include "core/formats/text.h"
 
@@ -16,7 +17,13 @@ bool is_about_non_numbers(const Entry& entry, ErrorKind kind) {
     if (!entry.shape) return kind == ErrorKind::NotImplemented && !entry.is_group;
     const auto dtype = dtype_of(entry);
     if (!dtype) return kind == ErrorKind::NotImplemented && entry.encoding.empty();
-    return !dtype->is_numeric() && (kind == ErrorKind::NotImplemented || kind == ErrorKind::InvalidArgument);
+    return !is_drawable(*dtype) && (kind == ErrorKind::NotImplemented || kind == ErrorKind::InvalidArgument);
+}
+
+/// Without the names, which the report has already.
+std::string bare_cause(std::string_view message, const std::string& file_name, const Entry& entry) {
+    return without_subject(without_subject(without_subject(message, file_name), entry.name),
+                           "tensor '" + entry.name + "'");
 }
 
 std::int64_t elements_of(const Entry& entry) {
@@ -38,12 +45,11 @@ void Subjects::scan(std::string_view activity, const Work& work) {
                 continue;
             }
             try {
-                work(position, *open(entry.name), progress);
+                work(position, *open(entry.name, progress.stop()), progress);
             } catch (const Error& error) {
                 const ErrorKind kind = error.kind();
                 if (entries.size() == 1 || kind == ErrorKind::Cancelled || kind == ErrorKind::Device) throw;
-                problems[position] = {without_subject(without_subject(error.what(), file_name), entry.name),
-                                      !is_about_non_numbers(entry, kind)};
+                problems[position] = {bare_cause(error.what(), file_name, entry), !is_about_non_numbers(entry, kind)};
             }
         }
     });
@@ -52,7 +58,7 @@ void Subjects::scan(std::string_view activity, const Work& work) {
 void Subjects::note_unreadable(std::size_t position, std::int64_t count, const std::string& cause) {
     if (count == 0) return;
     problems[position].cause = fmt::format("{} {} left out: {}", count, count == 1 ? "value is" : "values are",
-                                           without_subject(without_subject(cause, file_name), entries[position].name));
+                                           bare_cause(cause, file_name, entries[position]));
 }
 
 bool Subjects::tell_failures() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,8 @@ struct Subjects {
 
     std::string file_name;
     std::vector<Entry> entries;
-    /// The view of a tensor.
-    std::function<SourcePtr(const std::string& name)> open;
+    /// The view of a tensor, with enums as their integers.
+    std::function<SourcePtr(const std::string& name, const std::stop_token&)> open;
     /// One for each entry, once `scan` has run. Its cause is empty if all went well.
     std::vector<Problem> problems;
 

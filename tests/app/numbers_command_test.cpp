@@ -127,6 +127,28 @@ private slots:
         QVERIFY(found.status == 2 && found["errors"][0]["name"] == "w");
     }
 
+    void enums_count_as_their_integers() {
+        const Sample sample([](hid_t file) { write_every_type(file); });
+        const Outcome stats = run("stats", sample, {"-t", "enum", "--json"});
+        QVERIFY(stats.status == 0 && stats["tensors"][0]["min"] == -1 && stats["tensors"][0]["max"] == 256);
+        QVERIFY(run("find", sample, {"--where", "x == -1"}).output.contains("enum[0] = -1\n"));
+        for (const char* subcommand : {"ls", "cat"}) {
+            const Outcome json = run(subcommand, sample, {"-t", "enum", "--json"});
+            QVERIFY(json.output.contains(R"("dtype": "int16", "enum": {"BLUE": -1, "RED": 256})"));
+        }
+        QCOMPARE(run("cat", sample, {"-t", "enum", "--json"})["values"], (QJsonArray{-1, 256}));
+    }
+
+    void unwritten_elements_are_mentioned() {
+        const Sample sample([](hid_t file) {
+            const float value = 3;
+            write_values(create_dataset(file, "w", H5T_NATIVE_FLOAT, {2}, chunked({1})), ConstTensorView(&value, {1}),
+                         {0});
+        });
+        QVERIFY(run("stats", sample).errors.contains("w: elements that were never written count as the fill value"));
+        QCOMPARE(run("stats", sample, {"-v", "x[:1]"}).errors, "");
+    }
+
     /// Asking about each of these 10^16 chunks would never end.
     void only_written_chunks_are_visited() {
         const Sample sample([](hid_t file) {
