@@ -9,6 +9,7 @@
 #include "core/document/recovery_format.h"
 #include "core/edit/printed_array.h"
 #include "core/edit/statement.h"
+#include "core/formats/conventions/conventions.h"
 #include "core/formats/formats.h"
 #include "core/formats/text_table/pasted_table.h"
 #include "core/io/save/commit_journal.h"
@@ -79,7 +80,10 @@ bool look_at(const fs::path& path) {
         const Format& format = format_of(*input);
         // That parser is not ours, and runs in a process of its own.
         if (format.name == "HDF5") throw_invalid("not fuzzed");
-        const std::unique_ptr<Container> container = format.open(input);
+        std::unique_ptr<Container> container = format.open(input);
+        // MATLAB's conventions lie over HDF5, for which a Zarr store stands in.
+        if (!input->file() && fs::is_regular_file(path / "MATLAB"))
+            container = with_conventions(std::move(container), *Input::open(path / "MATLAB", input->options()));
         is_accepted([&] { read_attributes(*container, ""); });
         is_accepted([&] { container->default_tensor(); });
         const std::vector<Entry> entries = all_tensors(*container, {});
@@ -98,6 +102,10 @@ bool run_file(std::string_view input) {
 bool run_folder(std::string_view input) {
     const test::ScratchFolder folder;
     unpack_folder(input, folder.path());
+    // These name the other files.
+    for (const char* const name : {"main.onnx", "main-00001-of-00002.gguf"}) {
+        if (fs::is_regular_file(folder / name)) return look_at(folder / name);
+    }
     return look_at(folder.path());
 }
 
@@ -165,7 +173,7 @@ bool run_journal(std::string_view input) {
 std::span<const Target> targets() {
     static constexpr std::array all{
         Target{"npy", "npy/* torch/*.npy", run_file},
-        Target{"zip", "npz/* torch/*.npz conventions/*.zip", run_file},
+        Target{"zip", "npz/* torch/*.npz conventions/*.zip seeds/*.zip", run_file},
         Target{"safetensors", "safetensors/*", run_file},
         Target{"pickle", "torch/*.pt torch/*.pkl torch/*.joblib", run_file},
         Target{"gguf", "gguf/*", run_file},
