@@ -1,6 +1,11 @@
 # `cmake --install`: the programs, the two libraries with their public headers, and the package that finds them.
+# The components are `cli`, `window` (which needs `cli`) and `library`.
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
+# The default has the project's capital letter.
+if("$CACHE{CMAKE_INSTALL_DOCDIR}" STREQUAL "")
+    set(CMAKE_INSTALL_DOCDIR ${CMAKE_INSTALL_DATAROOTDIR}/doc/tensorloupe)
+endif()
 
 # Whatever is listed here must keep working in every later version.
 set(public_headers
@@ -58,10 +63,16 @@ write_basic_package_version_file(TensorloupeConfigVersion.cmake COMPATIBILITY An
 install(FILES ${PROJECT_BINARY_DIR}/TensorloupeConfig.cmake ${PROJECT_BINARY_DIR}/TensorloupeConfigVersion.cmake
     ${CMAKE_CURRENT_LIST_DIR}/TensorloupeCodecs.cmake DESTINATION ${package_folder} COMPONENT library)
 
-# They find each other side by side.
-install(TARGETS tensorloupe tensorloupe-hdf5 RUNTIME COMPONENT programs)
+# They find each other side by side. The component `programs` is those of `cli` and `window`, without their other files.
+function(loupe_install_programs component)
+    install(TARGETS ${ARGN} RUNTIME COMPONENT ${component})
+    install(TARGETS ${ARGN} RUNTIME COMPONENT programs EXCLUDE_FROM_ALL)
+endfunction()
+loupe_install_programs(cli tensorloupe tensorloupe-hdf5)
 add_dependencies(tensorloupe tensorloupe-hdf5)
 if(LOUPE_WINDOW)
     add_dependencies(tensorloupe-window tensorloupe-hdf5)
-    install(TARGETS tensorloupe-window RUNTIME COMPONENT programs)
+    loupe_install_programs(window tensorloupe-window)
 endif()
+
+install(FILES LICENSE README.md THIRD_PARTY_NOTICES.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT cli)
