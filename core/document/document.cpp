@@ -147,13 +147,9 @@ std::vector<Entry> Document::tensors(const std::stop_token& stop) const {
 }
 
 std::string Document::only_tensor_name() const {
-    std::vector<Entry> all = tensors();
-    if (std::ranges::count(all, false, &Entry::is_interpretation) == 1)
-        std::erase_if(all, [](const Entry& entry) { return entry.is_interpretation; });
-    if (all.size() == 1) return all.front().name;
+    const std::vector<Entry> all = tensors();
+    if (const Entry* only = only_tensor(all, format())) return only->name;
     if (all.empty()) throw_invalid(name() + ": the file holds no tensor");
-    // The first of several arrays in a .npy file answers to no name too, as it does in np.load.
-    if (format().extensions == "npy") return all.front().name;
     throw_invalid(fmt::format("{}: the file holds {} tensors: {}; name one, as in FILE::NAME", name(), all.size(),
                               some_names(all)));
 }

@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "core/formats/formats.h"
 #include "core/formats/text.h"
 
 namespace loupe {
@@ -64,6 +65,13 @@ std::vector<Entry> all_tensors(const Container& container, const std::stop_token
         tensors.push_back(std::move(entry));
     }
     return tensors;
+}
+
+const Entry* only_tensor(std::span<const Entry> all, const Format& format) {
+    if (std::ranges::count(all, false, &Entry::is_interpretation) == 1)
+        return &*std::ranges::find(all, false, &Entry::is_interpretation);
+    // The first of several arrays in a .npy file answers to no name too, as it does in np.load.
+    return all.size() == 1 || (!all.empty() && format.extensions == "npy") ? &all.front() : nullptr;
 }
 
 std::string some_names(std::span<const Entry> entries) {

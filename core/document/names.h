@@ -11,6 +11,11 @@ namespace loupe {
 /// The tensors of every group, depth first. A group that cannot be read stands in for them, with its error.
 std::vector<Entry> all_tensors(const Container& container, const std::stop_token& stop);
 
+struct Format;
+
+/// The one of `all` that needs no name, or null. Interpretations do not count beside the one tensor that is stored.
+const Entry* only_tensor(std::span<const Entry> all, const Format& format);
+
 /// The first few names, quoted: "'a', 'b', 'c' and 9 more".
 std::string some_names(std::span<const Entry> entries);
 

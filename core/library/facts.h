@@ -41,6 +41,8 @@ struct StorageInfo {
     std::string description;
     /// Equal for tensors of one file that share their elements.
     std::string id;
+    /// The source's own, except for an enum, which the source gives as its integer.
+    DType dtype = DType::Float32;
 };
 
 }  // namespace loupe

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/analysis/sheet.h"
 #include "core/document/names.h"
 #include "core/formats/formats.h"
 #include "core/library/described_source.h"
@@ -9,6 +10,16 @@
 #include "core/view/view_source.h"
 
 namespace loupe {
+namespace {
+
+/// Programs read an enum as its integer, as h5py does.
+std::string readable_dtype_name(const std::string& stored) {
+    if (!stored.starts_with("enum(")) return stored;
+    const std::size_t start = stored.find('(') + 1;
+    return stored.substr(start, stored.find(',') - start);
+}
+
+}  // namespace
 
 struct TensorFile::State {
     InputPtr input;
@@ -35,7 +46,7 @@ std::vector<TensorFile::Item> TensorFile::list(const std::stop_token& stop) cons
     std::vector<Item> items;
     for (Entry& entry : all_tensors(*state_->container, stop)) {
         items.push_back(
-            {std::move(entry.name), std::move(entry.dtype_name), std::move(entry.shape), std::move(entry.error)});
+            {std::move(entry.name), readable_dtype_name(entry.dtype_name), std::move(entry.shape), std::move(entry.error)});
     }
     return items;
 }
@@ -46,16 +57,18 @@ SourcePtr TensorFile::tensor(const std::string& name) const {
         Attributes found = file.attributes(name);
         return found.values.empty() ? std::nullopt : std::optional(std::move(found));
     };
-    return described(make_view(stored.storage, ViewMap(stored.storage->shape(), stored.layout)),
+    const DType dtype = stored.storage->dtype();
+    const ViewMap numbers = as_numbers(ViewMap(stored.storage->shape(), stored.layout, dtype));
+    return described(make_view(stored.storage, numbers),
                      {.origin = [origin = Origin{state_->input->path(), name, format()}] { return origin; },
                       .attributes = some_attributes,
                       .axes = [file = *this, name, shape = stored.layout.shape()] { return file.axes_of(name, shape); },
-                      .storage = [info = StorageInfo{stored.storage_text, stored.storage_id}] { return info; }});
+                      .storage = [info = StorageInfo{stored.storage_text, stored.storage_id, dtype}] { return info; }});
 }
 
 SourcePtr TensorFile::tensor() const {
     const std::vector<Entry> all = all_tensors(*state_->container, {});
-    if (all.size() == 1) return tensor(all.front().name);
+    if (const Entry* only = only_tensor(all, *state_->format)) return tensor(only->name);
     throw_invalid(state_->input->name() +
                   (all.empty() ? ": the file holds no tensor" : ": name one of " + some_names(all)));
 }

@@ -25,6 +25,11 @@ const DType::Field& field_of(DType dtype, const std::string& name) {
                               fields.size() > most_listed ? " and more" : ""));
 }
 
+/// Arithmetic takes an enum as its integer, as h5py gives it.
+DType number_type(DType dtype) {
+    return dtype.kind() == DType::Kind::Enum ? dtype.underlying() : dtype;
+}
+
 /// `layout` with each of its positions widened to a row-major block.
 Layout with_blocks(const Layout& layout, const Shape& block) {
     Dims dims = layout.dims();
@@ -109,7 +114,8 @@ ViewMap ViewMap::field(const std::string& name) const {
 }
 
 ViewMap ViewMap::part(Conversion::Kind kind) const {
-    return converted(Conversion::part_of(known_dtype(), kind));
+    const DType numbers = number_type(known_dtype());
+    return reinterpreted(numbers).converted(Conversion::part_of(numbers, kind));
 }
 
 ViewMap ViewMap::reduced(const Reduction& reduction) const {
@@ -122,7 +128,8 @@ ViewMap ViewMap::reduced(const Reduction& reduction) const {
             throw_invalid(fmt::format("axis {} is empty, so it has no extremes", axis));
         dims[axis] = 1;
     }
-    return derived({*this, reduction}, dims, reduction.result(known_dtype()));
+    const DType numbers = number_type(known_dtype());
+    return derived({reinterpreted(numbers), reduction}, dims, reduction.result(numbers));
 }
 
 ViewMap ViewMap::placement() const {

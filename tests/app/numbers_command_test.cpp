@@ -137,6 +137,8 @@ private slots:
             QVERIFY(json.output.contains(R"("dtype": "int16", "enum": {"BLUE": -1, "RED": 256})"));
         }
         QCOMPARE(run("cat", sample, {"-t", "enum", "--json"})["values"], (QJsonArray{-1, 256}));
+        QCOMPARE(run("cat", sample, {"-t", "enum", "-v", "abs(x)", "--json"})["values"], (QJsonArray{1, 256}));
+        QCOMPARE(run("cat", sample, {"-t", "enum", "-v", "x.sum(0)", "--json"})["values"], QJsonArray{255});
     }
 
     void unwritten_elements_are_mentioned() {

@@ -75,6 +75,26 @@ private slots:
         QCOMPARE(axes_text(file.tensor()), "none");
     }
 
+    void the_first_of_several_npy_arrays_needs_no_name() {
+        const ScratchFolder folder;
+        const std::string header = "{'descr':'|u1','fortran_order':False,'shape':(2,)}";
+        const auto file = TensorFile::open(folder.write("a.npy", npy_bytes(header, "\1\2") + npy_bytes(header, "\3\4")));
+        QCOMPARE(file.list().size(), 2U);
+        QCOMPARE(print_to_string(*file.tensor()), "[1 2]");
+        QCOMPARE(print_to_string(*file.tensor("")), "[1 2]");
+    }
+
+    void an_enum_is_read_as_its_integer() {
+        const Sample sample([](hid_t file) { write_every_type(file); });
+        const auto file = TensorFile::open(sample.path());
+        const auto items = file.list();
+        QCOMPARE(std::ranges::find(items, "enum", &TensorFile::Item::name)->dtype_name, "int16");
+        const SourcePtr colours = file.tensor("enum");
+        QCOMPARE(colours->dtype(), DType::Int16);
+        QCOMPARE(colours->read_all().view().to_vector<std::int16_t>(), (std::vector<std::int16_t>{-1, 256}));
+        QCOMPARE(colours->extension<StorageInfo>()->dtype.name(), "enum(int16, {'BLUE': -1, 'RED': 256})");
+    }
+
     void facts_come_from_the_file_and_pass_through_views() {
         const Sample sample(write_climate);
         const auto file = TensorFile::open(sample.path());
