@@ -1,4 +1,4 @@
-// usage: window_bench TENSORLOUPE EMPTY_WINDOW
+// usage: window_bench TENSORLOUPE EMPTY_WINDOW [memory|frames|edits|listing|scans|starts]...
 // Measures the window on a display of at least 1500×1000, and prints each figure beside its target.
 
 #include <fmt/core.h>
@@ -238,9 +238,7 @@ std::filesystem::path write_large(const ScratchFolder& folder) {
     return path;
 }
 
-void measure_all(const QStringList& programs) {
-    measure_memory();
-    measure_frames();
+void measure_edits() {
     measure_frames_with_edits(
         "cells", [](std::int64_t row, std::int64_t column) { return fmt::format("x[{}, {}] = 0.5", row, column); });
     measure_frames_with_edits("4x4 blocks", [](std::int64_t row, std::int64_t column) {
@@ -248,11 +246,20 @@ void measure_all(const QStringList& programs) {
     });
     measure_frames_with_edits(
         "arithmetic", [](std::int64_t row, std::int64_t column) { return fmt::format("x[{}, {}] *= 2", row, column); });
-    measure_listing();
+}
+
+/// All of them, if no part is named.
+void measure(const QStringList& programs, const QStringList& parts) {
+    const auto wants = [&](const char* part) { return parts.isEmpty() || parts.contains(part); };
+    if (wants("memory")) measure_memory();
+    if (wants("frames")) measure_frames();
+    if (wants("edits")) measure_edits();
+    if (wants("listing")) measure_listing();
+    if (!wants("scans") && !wants("starts")) return;
     const ScratchFolder folder;
     const std::filesystem::path large = write_large(folder);
-    measure_scans(large);
-    measure_starts(large, programs);
+    if (wants("scans")) measure_scans(large);
+    if (wants("starts")) measure_starts(large, programs);
 }
 
 }  // namespace
@@ -261,8 +268,8 @@ void measure_all(const QStringList& programs) {
 int main(int argc, char** argv) {
     const QApplication application(argc, argv);
     try {
-        if (argc != 3) loupe::throw_invalid("usage: window_bench TENSORLOUPE EMPTY_WINDOW");
-        loupe::test::measure_all(QApplication::arguments().mid(1));
+        if (argc < 3) loupe::throw_invalid("usage: window_bench TENSORLOUPE EMPTY_WINDOW [PART]...");
+        loupe::test::measure(QApplication::arguments().mid(1, 2), QApplication::arguments().mid(3));
     } catch (const loupe::Error& error) {
         fmt::print(stderr, "window_bench: {}\n", error.what());
         return 2;
