@@ -28,7 +28,7 @@ public:
             has_mask = has_mask || !operation->is_arithmetic();
             return false;
         };
-        if (values_->edits().find_wide(region, values_->held_count(), overwrites) || !computes) return true;
+        if (values_->edits().find(region, values_->held_count(), overwrites) || !computes) return true;
         try {
             if (keeps_fill_value(region)) return false;
             return !has_mask || scan::halves_between_chunks(region, values_->chunk_shape()) || differs(region);

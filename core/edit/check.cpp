@@ -110,17 +110,6 @@ private:
     mutable std::atomic<bool> may_refuse_;
 };
 
-std::vector<std::int64_t> unchecked_steps(const Overlay& edited) {
-    std::vector<std::int64_t> indices;
-    edited.edits().find_wide(Region::all(edited.shape()), edited.held_count(), [&](std::int64_t index) {
-        const Edit& edit = edited.edits()[index];
-        if (edit.operation && edit.operation->needs_check()) indices.push_back(index);
-        return false;
-    });
-    std::ranges::sort(indices);
-    return indices;
-}
-
 /// Where the results of an edit have to be computed.
 std::vector<Region> doubtful_regions(const Edit& edit) {
     if (!edit.operation->is_arithmetic()) return {};
@@ -148,7 +137,7 @@ void check_step(const Overlay& before, const Edit& edit, Progress& progress) {
 }  // namespace
 
 void check_steps(const Overlay& edited, Progress& progress) {
-    const std::vector<std::int64_t> indices = unchecked_steps(edited);
+    const std::vector<std::int64_t> indices = edited.edits().unchecked(edited.held_count());
     for (const std::int64_t index : indices) {
         const Edit& edit = edited.edits()[index];
         if (const Source* operand = doubtful_operand(edit)) progress.expect(operand->shape().num_elements());
@@ -163,7 +152,7 @@ void check_steps(const Overlay& edited, Progress& progress) {
 
 bool has_unchecked_steps(const Overlay& edited) {
     const auto* replaced = dynamic_cast<const ReplacedValues*>(&edited.base());
-    return (replaced != nullptr && replaced->needs_check()) || !unchecked_steps(edited).empty();
+    return (replaced != nullptr && replaced->needs_check()) || !edited.edits().unchecked(edited.held_count()).empty();
 }
 
 SourcePtr make_replacement(SourcePtr values, bool may_refuse, std::shared_ptr<const Overlay> origin, std::string name) {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "core/edit/edit_run.h"
+#include "core/edit/operation.h"
 
 namespace loupe {
 namespace {
@@ -12,7 +13,18 @@ namespace {
 /// A run takes in the next once it is no more than this many times as long. More makes reads quicker, and edits slower.
 constexpr std::int64_t run_ratio = 24;
 
+template <class Size>
+void apply_cell(const EditLog::Cell& cell, std::byte* data, Size item_bytes) {
+    std::byte* const element = data + cell.place * item_bytes;
+    if (cell.update != nullptr && cell.update->is_arithmetic()) return cell.update->apply(element);
+    std::memcpy(element, cell.value, static_cast<std::size_t>(item_bytes));
+}
+
 }  // namespace
+
+void EditLog::Cell::apply(std::byte* data, std::int64_t item_bytes) const {
+    apply_cell(*this, data, item_bytes);
+}
 
 const Edit& EditLog::operator[](std::int64_t index) const {
     const Share& share = *std::ranges::upper_bound(shares_, index, {}, &Share::end);
@@ -54,7 +66,7 @@ std::int64_t EditLog::common_size(const EditLog& other) const {
     return low;
 }
 
-/// Calls `visit(index, place, value)` until it returns true. Cells of one position come oldest first.
+/// Calls `visit(cell)` until it returns true. Cells of one position come oldest first.
 template <class Visit>
 bool EditLog::for_each_cell(const Region& region, std::int64_t from, std::int64_t end, const Layout& places,
                             const Visit& visit) const {
@@ -66,9 +78,9 @@ bool EditLog::for_each_cell(const Region& region, std::int64_t from, std::int64_
         // The number need not be loaded where the whole run counts and the visitor has no use for it.
         const bool is_whole = high - low == share.run->size();
         const auto visit_wanted = [=, start = share.start](const std::int32_t& number, std::int64_t place,
-                                                           const std::byte* value) {
+                                                           const std::byte* value, const CellUpdate* update) {
             return (is_whole || (start + number >= low && start + number < high)) &&
-                   visit(start + number, place, value);
+                   visit(Cell{start + number, place, value, update});
         };
         return low < high && share.run->has_cells() && share.run->for_each_cell(grid, visit_wanted);
     });
@@ -87,7 +99,7 @@ bool EditLog::find_wide(const Region& region, std::int64_t from, const Found& fo
 
 bool EditLog::find(const Region& region, std::int64_t from, const Found& found) const {
     if (from >= size_) return false;
-    const auto visit = [&found](std::int64_t index, std::int64_t, const std::byte*) { return found(index); };
+    const auto visit = [&found](const Cell& cell) { return found(cell.index); };
     return find_wide(region, from, found) ||
            for_each_cell(region, from, size_, Layout::row_major(region.shape()), visit);
 }
@@ -123,21 +135,37 @@ std::vector<std::int64_t> EditLog::wide_touching(const Region& region, std::int6
     return indices;
 }
 
+std::vector<std::int64_t> EditLog::unchecked(std::int64_t from) const {
+    std::vector<std::int64_t> indices;
+    // From the newest back, to the first that has passed.
+    for (auto share = shares_.rbegin(); share != shares_.rend(); ++share) {
+        const std::span<const std::int32_t> numbers = share->run->doubtful();
+        auto number = std::ranges::lower_bound(numbers, share->end - share->start);
+        for (; number != numbers.begin(); --number) {
+            const std::int32_t own = *std::prev(number);
+            if (share->start + own < from || !(*share->run)[own].operation->needs_check()) break;
+            indices.push_back(share->start + own);
+        }
+        if (number != numbers.begin()) break;
+    }
+    std::ranges::reverse(indices);
+    return indices;
+}
+
 std::vector<EditLog::Cell> EditLog::cells_in(const Region& region, std::int64_t from, const Layout& places) const {
     std::vector<Cell> cells;
-    for_each_cell(region, from, size_, places,
-                  [&cells](std::int64_t index, std::int64_t place, const std::byte* value) {
-                      cells.push_back({index, place, value});
-                      return false;
-                  });
+    for_each_cell(region, from, size_, places, [&cells](const Cell& cell) {
+        cells.push_back(cell);
+        return false;
+    });
     std::ranges::sort(cells, {}, &Cell::index);
     return cells;
 }
 
 void EditLog::set_cells(const Region& region, std::int64_t from, std::int64_t end, const TensorView& values) const {
     const auto set = [&, data = values.data()](auto item_bytes) {
-        const auto copy = [data, item_bytes](std::int64_t, std::int64_t place, const std::byte* value) {
-            std::memcpy(data + place * item_bytes, value, static_cast<std::size_t>(item_bytes));
+        const auto copy = [data, item_bytes](const Cell& cell) {
+            apply_cell(cell, data, item_bytes);
             return false;
         };
         for_each_cell(region, from, end, values.layout(), copy);
@@ -153,8 +181,8 @@ void EditLog::set_cells(const Region& region, std::int64_t from, std::int64_t en
 }
 
 void EditLog::mark_cells(const Region& region, std::int64_t from, const TensorView& mask, bool value) const {
-    const auto mark = [data = mask.data(), value](std::int64_t, std::int64_t place, const std::byte*) {
-        data[place] = static_cast<std::byte>(value);
+    const auto mark = [data = mask.data(), value](const Cell& cell) {
+        data[cell.place] = static_cast<std::byte>(value);
         return false;
     };
     for_each_cell(region, from, size_, mask.layout(), mark);

@@ -8,14 +8,15 @@
 
 namespace loupe {
 
+class CellUpdate;
 class EditRun;
 
 /// An immutable list of edits to one storage, indexed by where they lie. Copies share their edits, and adding one takes
 /// O(log n) time on average.
 ///
-/// A fill of a few elements is kept as *cells*: positions and values in sorted arrays, which a read goes through in
-/// nanoseconds each. Any other edit is *wide*. Calls take an ascending region, and look at the edits from the index
-/// `from` on.
+/// A fill of a few elements, or plain arithmetic on them, is kept as *cells*: positions and values in sorted arrays,
+/// which a read goes through in nanoseconds each. Any other edit is *wide*. Calls take an ascending region, and look at
+/// the edits from the index `from` on.
 class EditLog {
 public:
     /// The most that one edit has.
@@ -25,6 +26,11 @@ public:
         std::int64_t index;
         std::int64_t place;
         const std::byte* value;
+        /// May be null, where the value is assigned.
+        const CellUpdate* update;
+
+        /// `data` is the start of the values that `place` counts in.
+        void apply(std::byte* data, std::int64_t item_bytes) const;
     };
     /// Takes the index of an edit, and returns true to end the search.
     using Found = std::function<bool(std::int64_t)>;
@@ -50,9 +56,12 @@ public:
     std::vector<std::int64_t> indices_touching(const Region& region, std::int64_t from) const;
     std::vector<std::int64_t> wide_touching(const Region& region, std::int64_t from) const;
 
+    /// The edits anywhere whose operation has yet to pass its check, oldest first. They must pass in that order.
+    std::vector<std::int64_t> unchecked(std::int64_t from) const;
+
     /// The cells in the region, whose shape `places` has, oldest first.
     std::vector<Cell> cells_in(const Region& region, std::int64_t from, const Layout& places) const;
-    /// Writes those of the edits before the index `end` to `values`, which holds the region in host memory.
+    /// Applies those of the edits before the index `end` to `values`, which holds the region in host memory.
     void set_cells(const Region& region, std::int64_t from, std::int64_t end, const TensorView& values) const;
     void mark_cells(const Region& region, std::int64_t from, const TensorView& mask, bool value) const;
 

@@ -3,6 +3,8 @@
 #include <bit>
 #include <cstring>
 
+#include "core/edit/operation.h"
+
 namespace loupe {
 namespace {
 
@@ -10,11 +12,15 @@ constexpr std::size_t leaf_edits = 8;
 /// Each merge copies the values of cells.
 constexpr std::int64_t most_cell_bytes = 256;
 
+bool can_be_cells(const Edit& edit) {
+    if (edit.operation) return edit.operation->cell_update().has_value();
+    const DType dtype = edit.value.dtype();
+    return !dtype.has_handles() && dtype.item_bytes() <= most_cell_bytes && dtype.item_bytes() > 0;
+}
+
 /// In ascending order; none for a wide edit.
 Dims cell_positions(const Edit& edit) {
-    const DType dtype = edit.value.dtype();
-    if (edit.operation || dtype.has_handles() || dtype.item_bytes() > most_cell_bytes || dtype.item_bytes() == 0)
-        return {};
+    if (!can_be_cells(edit)) return {};
     Dims positions;
     for (const Region& region : edit.selection.regions()) {
         if (region.num_elements() > EditLog::most_cells - std::ssize(positions)) return {};
@@ -24,6 +30,18 @@ Dims cell_positions(const Edit& edit) {
     }
     std::ranges::sort(positions);
     return positions;
+}
+
+/// Numbers from the first edits of one run and from all of the next, as those of the two together.
+std::vector<std::int32_t> joined_numbers(std::span<const std::int32_t> older, std::int64_t older_count,
+                                         std::span<const std::int32_t> newer) {
+    std::vector<std::int32_t> numbers;
+    numbers.reserve(older.size() + newer.size());
+    for (const std::int32_t number : older) {
+        if (number < older_count) numbers.push_back(number);
+    }
+    for (const std::int32_t number : newer) numbers.push_back(static_cast<std::int32_t>(older_count + number));
+    return numbers;
 }
 
 }  // namespace
@@ -43,11 +61,19 @@ CellGrid::CellGrid(const Shape& storage, const Region& region, const Layout& pla
 }
 
 EditRun::EditRun(Edit edit) : positions_(cell_positions(edit)), numbers_(positions_.size()) {
-    const std::span<const std::byte> value = edit.value.bytes();
-    for (std::size_t i = 0; i < positions_.size(); ++i) values_.insert(values_.end(), value.begin(), value.end());
-    item_bytes_ = has_cells() ? value.size() : 0;
+    if (!has_cells()) {
+        wide_.push_back(0);
+    } else if (edit.operation) {
+        item_bytes_ = static_cast<std::size_t>(edit.operation->cell_dtype().item_bytes());
+        values_.resize(positions_.size() * item_bytes_);
+        updates_.assign(positions_.size(), edit.operation->cell_update().value_or(CellUpdate()));
+    } else {
+        const std::span<const std::byte> value = edit.value.bytes();
+        item_bytes_ = value.size();
+        for (std::size_t i = 0; i < positions_.size(); ++i) values_.insert(values_.end(), value.begin(), value.end());
+    }
+    if (edit.operation && edit.operation->needs_check()) doubtful_.push_back(0);
     edits_.push_back(std::make_shared<Edit>(std::move(edit)));
-    if (!has_cells()) wide_.push_back(0);
 }
 
 EditRun::EditRun(const EditRun& older, std::int64_t older_count, const EditRun& newer)
@@ -56,10 +82,8 @@ EditRun::EditRun(const EditRun& older, std::int64_t older_count, const EditRun& 
     edits_.insert(edits_.end(), older.edits_.begin(), older.edits_.begin() + older_count);
     edits_.insert(edits_.end(), newer.edits_.begin(), newer.edits_.end());
     merge_cells(older, older_count, newer);
-    for (const std::int32_t number : older.wide_) {
-        if (number < older_count) wide_.push_back(number);
-    }
-    for (const std::int32_t number : newer.wide_) wide_.push_back(static_cast<std::int32_t>(older_count + number));
+    doubtful_ = joined_numbers(older.doubtful_, older_count, newer.doubtful_);
+    wide_ = joined_numbers(older.wide_, older_count, newer.wide_);
     if (wide_.size() > leaf_edits) build_tree();
 }
 
@@ -68,7 +92,10 @@ void EditRun::merge_cells(const EditRun& older, std::int64_t older_count, const 
     positions_.reserve(most);
     numbers_.reserve(most);
     values_.resize(most * item_bytes_);
+    const bool has_updates = !older.updates_.empty() || !newer.updates_.empty();
+    if (has_updates) updates_.reserve(most);
     const auto take = [&](const EditRun& from, std::size_t cell, std::int64_t first_number) {
+        if (has_updates) updates_.push_back(from.updates_.empty() ? CellUpdate() : from.updates_[cell]);
         std::memcpy(&values_[positions_.size() * item_bytes_], &from.values_[cell * item_bytes_], item_bytes_);
         positions_.push_back(from.positions_[cell]);
         numbers_.push_back(static_cast<std::int32_t>(first_number + from.numbers_[cell]));

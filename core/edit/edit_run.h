@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "core/edit/cell_update.h"
 #include "core/edit/edit_log.h"
 
 namespace loupe {
@@ -38,12 +39,14 @@ public:
     const Edit& operator[](std::int64_t number) const { return *edits_[number]; }
     std::int64_t size() const { return std::ssize(edits_); }
     bool has_cells() const { return !positions_.empty(); }
+    /// The numbers of the edits that needed a check when they were made, in ascending order.
+    std::span<const std::int32_t> doubtful() const { return doubtful_; }
 
     /// Calls `found(number)` for the wide edits whose bounds meet those of a region, until it returns true.
     bool find_wide(const Region& region, const EditLog::Found& found) const;
 
-    /// Calls `visit(number, place, value)` for the cells on a grid until it returns true. Those of one position come
-    /// oldest first. The cost follows the cells between the grid's rows or the rows, whichever are fewer.
+    /// Calls `visit(number, place, value, update)` for the cells on a grid until it returns true. Those of one position
+    /// come oldest first. The cost follows the cells between the grid's rows or the rows, whichever are fewer.
     template <class Visit>
     bool for_each_cell(const CellGrid& grid, const Visit& visit) const {
         std::size_t at = 0;
@@ -114,6 +117,7 @@ private:
         const std::int64_t* const positions = positions_.data();
         const std::int32_t* const numbers = numbers_.data();
         const std::byte* const values = values_.data();
+        const CellUpdate* const updates = updates_.empty() ? nullptr : updates_.data();
         const std::size_t item_bytes = item_bytes_;
         const std::size_t count = positions_.size();
         const std::int64_t last = start + (axis.count - 1) * axis.stride;
@@ -124,18 +128,22 @@ private:
                 if (i % axis.stride != 0) continue;
                 i /= axis.stride;
             }
-            if (visit(numbers[cell], place + i * axis.place_stride, values + cell * item_bytes)) return true;
+            const CellUpdate* const update = updates != nullptr ? updates + cell : nullptr;
+            if (visit(numbers[cell], place + i * axis.place_stride, values + cell * item_bytes, update)) return true;
         }
         at = cell;
         return false;
     }
 
     std::vector<std::shared_ptr<const Edit>> edits_;
+    std::vector<std::int32_t> doubtful_;
 
     /// The cells, by position and then by number.
     std::vector<std::int64_t> positions_;
     std::vector<std::int32_t> numbers_;
     std::vector<std::byte> values_;
+    /// Empty if all of them assign their value.
+    std::vector<CellUpdate> updates_;
     std::size_t item_bytes_ = 0;
 
     /// The wide edits under a tree of bounding boxes: node n splits its own between the nodes 2n and 2n + 1.

@@ -80,6 +80,11 @@ bool Operation::runs_on(Device device) const {
            UpdateKernels::of(device, cell_dtype_) != nullptr;
 }
 
+std::optional<CellUpdate> Operation::cell_update() const {
+    if (!has_one_value() || test_ || !path_.keeps_whole_elements()) return std::nullopt;
+    return CellUpdate::of(cell_dtype_, op_, std::get<Scalar>(operand_.values));
+}
+
 void Operation::apply(const Region& region, const TensorView& elements, const std::stop_token& stop) const {
     path_.open(region, elements, [&](const Region& cell_region, const TensorView& cells) {
         if (!cells.device().is_cpu()) {

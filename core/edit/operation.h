@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/edit/cell_path.h"
+#include "core/edit/cell_update.h"
 #include "core/edit/change.h"
 #include "core/edit/selection.h"
 
@@ -29,6 +30,10 @@ public:
     bool treats_alike(const Region& region) const;
     /// Whether kernels there can apply it to each region of its cells.
     bool runs_on(Device device) const;
+
+    /// The same operation for one selected element at a time, if it is that simple.
+    std::optional<CellUpdate> cell_update() const;
+    DType cell_dtype() const { return cell_dtype_; }
 
     /// The elements are on the host, unless it runs on their device.
     void apply(const Region& region, const TensorView& elements, const std::stop_token& stop) const;

@@ -1,7 +1,6 @@
 #include "core/edit/overlay.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "core/edit/edit_parts.h"
 #include "core/view/pieces.h"
@@ -56,8 +55,7 @@ void Overlay::apply_with_cells(const Region& region, const std::vector<std::int6
     const std::int64_t item_bytes = dtype().item_bytes();
     auto cell = cells.begin();
     const auto set_cells_before = [&](std::int64_t index) {
-        for (; cell != cells.end() && cell->index < index; ++cell)
-            std::memcpy(values.data() + cell->place * item_bytes, cell->value, static_cast<std::size_t>(item_bytes));
+        for (; cell != cells.end() && cell->index < index; ++cell) cell->apply(values.data(), item_bytes);
     };
     for (const std::int64_t index : wide) {
         set_cells_before(index);

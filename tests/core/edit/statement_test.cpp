@@ -224,7 +224,7 @@ private slots:
             Region region = Region::element(shape.unravel(pick(random, 0, shape.num_elements() - 1)));
             if (step % 7 == 0) region[0] = {0, 3, 2};
             if (step % 50 == 0) region[1] = {0, 20};
-            const bool adds = step % 100 == 0;
+            const bool adds = step % 100 == 0 || step % 3 == 1;
             editor.draft.apply({editor.x.slice(region), adds ? Operator::Add : Operator::Assign, {Scalar(step)}});
             states.push_back(Dims(states.back()));
             const Layout positions = Layout::row_major(shape).slice(region);
@@ -237,6 +237,44 @@ private slots:
             if (step % 150 == 46)
                 test::check_source_conformance(*editor.values(), {states.back().data(), shape, DType::Int64});
         }
+    }
+
+    void arithmetic_on_cells_gives_the_bits_of_a_wide_step() {
+        std::mt19937_64 random(4);
+        constexpr std::int64_t count = 64;
+        for (const char* name : {"int8", "uint8", "int16", "uint32", "int64", "uint64", "float16", "bfloat16",
+                                 "float32", "float64", "float8_e4m3fn", "float8_e5m2", "float8_e8m0fnu"}) {
+            Tensor start = Tensor::uninitialized({count}, DType::parse(name));
+            const std::int64_t size_bytes = count * start.dtype().item_bytes();
+            std::vector<std::string> changes{" += 3", " -= 100", " *= 7", " /= 2", " *= 0"};
+            if (!start.dtype().is_integer())
+                changes.insert(changes.end(), {" *= 0.1", " -= inf", " /= inf", " += nan"});
+            for (const std::string& change : changes) {
+                std::generate_n(start.view().data(), size_bytes, [&] { return static_cast<std::byte>(random()); });
+                const auto storage = std::make_shared<MemorySource>(start.view().to_cpu());
+                Editor wide(storage);
+                Editor cells(storage);
+                wide.take("x[:]" + change);
+                for (std::int64_t i = 0; i < count; ++i) cells.take("x[" + std::to_string(i) + "]" + change);
+                QVERIFY(cells.draft.snapshot()->edits().wide_touching(Region::all({count}), 0).empty());
+                const Tensor expected = wide.values()->read_all();
+                const Tensor actual = cells.values()->read_all();
+                QVERIFY2(std::equal(actual.view().data(), actual.view().data() + size_bytes, expected.view().data()),
+                         (name + change).c_str());
+            }
+        }
+    }
+
+    void only_the_steps_since_the_last_check_are_checked() {
+        Editor editor("uint8", {"0", "0"});
+        for (int step = 0; step < 200; ++step) editor.take(step % 2 == 0 ? "x[0] += 2" : "x[1] = 1");
+        QCOMPARE(editor.draft.snapshot()->edits().unchecked(0).size(), 100U);
+        editor.check();
+        QVERIFY(!editor.draft.snapshot()->needs_check());
+        editor.take("x[0] += 55");
+        editor.take("x += 0");
+        QVERIFY(editor.draft.snapshot()->edits().unchecked(0) == (std::vector<std::int64_t>{200, 201}));
+        QVERIFY(editor.refuses_by_check("x[0] += 1", "cannot hold 255 + 1"));
     }
 
     // The expected texts of floats are NumPy's.
