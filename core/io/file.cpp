@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/io/io_error.h"
+#include "core/io/platform_rules.h"
 
 namespace loupe {
 
@@ -40,25 +41,34 @@ void File::read(std::int64_t offset_bytes, std::span<std::byte> bytes) const {
 
 bool File::try_read_mapped(platform::Extent extent, const std::function<void(const std::byte*)>& use) const {
     check_holds(extent, size_bytes());
-    std::call_once(mapped_once_, [this] { mapping_ = platform::Mapping::create(handle_, size_bytes()); });
-    if (!mapping_ || mapping_->is_lost()) return false;
-    use(mapping_->data() + extent.offset_bytes);
+    // A job that writes its next checkpoint must not fail because the last one is on view.
+    std::unique_ptr<const platform::Mapping> passing;
+    if constexpr (platform::mapping_blocks_writers) {
+        passing = platform::Mapping::create(handle_, size_bytes());
+    } else {
+        std::call_once(mapped_once_, [this] { mapping_ = platform::Mapping::create(handle_, size_bytes()); });
+    }
+    const platform::Mapping* const mapping = passing ? passing.get() : mapping_.get();
+    if (mapping == nullptr || mapping->is_lost()) return false;
+    use(mapping->data() + extent.offset_bytes);
     // Bytes cut from the last page read as zeros without a fault, so the size needs a check of its own.
     check_holds(extent, status().size_bytes);
-    if (mapping_->is_lost()) {
+    if (mapping->is_lost()) {
         throw Error(ErrorKind::BadFile, name_ + ": the file was truncated or became unreadable; open it again");
     }
     return true;
 }
 
 bool File::was_written() const {
-    return status() != opened_;
+    // Not by its number, which on FAT changes with its name.
+    const platform::FileStatus now = status();
+    return now.size_bytes != opened_.size_bytes || now.modified_ns != opened_.modified_ns;
 }
 
 bool File::has_changed() const {
     if (was_written()) return true;
     const auto at_path = attempt_io(name_, "inspect", [&] { return platform::status_of(path_); });
-    return at_path && !at_path->is_same_file(opened_);
+    return at_path && !at_path->is_same_file(status());
 }
 
 platform::FileStatus File::status() const {

@@ -1,5 +1,7 @@
 #include "core/io/io_error.h"
 
+#include "core/io/platform_rules.h"
+
 namespace loupe {
 namespace {
 
@@ -16,12 +18,11 @@ std::string cause_of(std::error_code code) {
 }  // namespace
 
 std::string path_text(const std::filesystem::path& path) {
-    const std::u8string text = path.u8string();
-    return {text.begin(), text.end()};
+    return platform::utf8_of(path);
 }
 
 std::filesystem::path path_from_text(std::string_view text) {
-    return std::u8string(text.begin(), text.end());
+    return platform::path_of_utf8(text);
 }
 
 Error io_error(std::string_view name, std::string_view verb, std::error_code code) {

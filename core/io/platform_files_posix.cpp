@@ -4,18 +4,12 @@
 #include <unistd.h>
 
 #include <array>
-#include <atomic>
 #include <cstdio>
 
 #include "core/io/platform_files.h"
 #include "core/io/posix_calls.h"
 
 namespace loupe::platform {
-namespace {
-
-std::atomic<void (*)(FileCall&)> file_hook = nullptr;
-
-}  // namespace
 
 std::optional<FileStatus> status_of_entry(const std::filesystem::path& path) {
     struct stat facts {};
@@ -46,6 +40,9 @@ void rename_to_new(const std::filesystem::path& from, const std::filesystem::pat
 #ifdef __linux__
     if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return;
     if (errno != EINVAL && errno != ENOSYS) throw_errno();
+#elif defined(__APPLE__)
+    if (::renamex_np(from.c_str(), to.c_str(), RENAME_EXCL) == 0) return;
+    if (errno != EINVAL && errno != ENOTSUP) throw_errno();
 #endif
     if (status_of_entry(to)) throw std::system_error(EEXIST, std::generic_category());
     checked([&] { return ::rename(from.c_str(), to.c_str()); });
@@ -69,7 +66,7 @@ void sync_folder(const std::filesystem::path& path) {
     // One may be allowed to write into a folder that one cannot open.
     if (folder < 0 && errno == EACCES) return;
     if (folder < 0) throw_errno();
-    const int cause = uninterrupted([&] { return ::fsync(folder); }) == 0 ? 0 : errno;
+    const int cause = uninterrupted([&] { return sync_descriptor(folder); }) == 0 ? 0 : errno;
     ::close(folder);
     if (cause == EIO || cause == ENOSPC || cause == EDQUOT) throw std::system_error(cause, std::generic_category());
 }
@@ -79,6 +76,9 @@ bool try_sync_volume([[maybe_unused]] const Handle& file) {
     announce({.kind = FileCall::Kind::SyncVolume, .file = &file});
     if (::syncfs(descriptor(file)) == 0) return true;
     if (errno != ENOSYS) throw_errno();
+#elif defined(__APPLE__)
+    announce({.kind = FileCall::Kind::SyncVolume, .file = &file});
+    if (::fsync_volume_np(descriptor(file), SYNC_VOLUME_FULLSYNC | SYNC_VOLUME_WAIT) == 0) return true;
 #endif
     return false;
 }
@@ -92,17 +92,8 @@ void set_modified(const Handle& file, std::int64_t modified_ns) {
 
 std::int64_t file_size_limit_bytes() {
     rlimit limit{};
-    if (::getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur > INT64_MAX) return INT64_MAX;
+    if (::getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur > rlim_t{INT64_MAX}) return INT64_MAX;
     return static_cast<std::int64_t>(limit.rlim_cur);
-}
-
-void set_file_hook(void (*hook)(FileCall& call)) {
-    file_hook = hook;
-}
-
-std::size_t announce(FileCall call) {
-    if (const auto hook = file_hook.load()) hook(call);
-    return call.size_bytes;
 }
 
 }  // namespace loupe::platform

@@ -6,6 +6,8 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/xattr.h>
+#elif defined(__APPLE__)
+#include <copyfile.h>
 #endif
 
 #include <algorithm>
@@ -48,10 +50,24 @@ void copy_extended_attributes([[maybe_unused]] const std::filesystem::path& from
         const ssize_t value_bytes = ::getxattr(from.c_str(), name, value.data(), value.size());
         if (value_bytes >= 0) ::fsetxattr(to, name, value.data(), static_cast<std::size_t>(value_bytes), 0);
     }
+#elif defined(__APPLE__)
+    const int original = ::open(from.c_str(), O_RDONLY | O_CLOEXEC);
+    if (original < 0) return;
+    ::fcopyfile(original, to, nullptr, COPYFILE_ACL | COPYFILE_XATTR);
+    ::close(original);
 #endif
 }
 
 }  // namespace
+
+int sync_descriptor(int file) {
+#ifdef __APPLE__
+    // Its fsync leaves the data in the drive's cache. Some network file systems have nothing better.
+    if (::fcntl(file, F_FULLFSYNC) == 0) return 0;
+    if (errno == EIO || errno == ENOSPC || errno == EDQUOT) return -1;
+#endif
+    return ::fsync(file);
+}
 
 FileStatus to_status(const struct stat& facts) {
     using Type = FileStatus::Type;
@@ -83,15 +99,6 @@ bool is_read_only(const std::filesystem::path& path) {
     return (facts.st_mode & (S_IWUSR | S_IWGRP | S_IWOTH)) == 0 || ::access(path.c_str(), W_OK) != 0;
 }
 
-void replace_file(const std::filesystem::path& from, const std::filesystem::path& to) {
-    rename_entry(from, to);
-    try {
-        sync_folder(to.parent_path());
-    } catch (const std::system_error&) {
-        // The rename has happened, so this is no failure to replace the file.
-    }
-}
-
 Handle Handle::open_for_reading(const std::filesystem::path& path) {
     return Handle(open_file(path, O_RDONLY | O_NONBLOCK));
 }
@@ -120,8 +127,8 @@ std::size_t Handle::read(std::int64_t offset_bytes, std::span<std::byte> bytes) 
     announce({.kind = FileCall::Kind::Read, .file = this});
     std::span<std::byte> rest = bytes;
     while (!rest.empty()) {
-        const ssize_t count =
-            checked([&] { return ::pread(descriptor(*this), rest.data(), rest.size(), offset_bytes); });
+        const std::size_t size = std::min(rest.size(), longest_transfer_bytes);
+        const ssize_t count = checked([&] { return ::pread(descriptor(*this), rest.data(), size, offset_bytes); });
         if (count == 0) break;
         rest = rest.subspan(static_cast<std::size_t>(count));
         offset_bytes += count;
@@ -131,7 +138,8 @@ std::size_t Handle::read(std::int64_t offset_bytes, std::span<std::byte> bytes) 
 
 void Handle::write(std::int64_t offset_bytes, std::span<const std::byte> bytes) const {
     while (!bytes.empty()) {
-        const std::size_t size = announce({.kind = FileCall::Kind::Write, .file = this, .size_bytes = bytes.size()});
+        const std::size_t wanted = announce({.kind = FileCall::Kind::Write, .file = this, .size_bytes = bytes.size()});
+        const std::size_t size = std::min(wanted, longest_transfer_bytes);
         const ssize_t count = checked([&] { return ::pwrite(descriptor(*this), bytes.data(), size, offset_bytes); });
         bytes = bytes.subspan(static_cast<std::size_t>(count));
         offset_bytes += count;
@@ -145,7 +153,7 @@ void Handle::resize(std::int64_t size_bytes) const {
 
 void Handle::sync() const {
     announce({.kind = FileCall::Kind::Sync, .file = this});
-    checked([&] { return ::fsync(descriptor(*this)); });
+    checked([&] { return sync_descriptor(descriptor(*this)); });
 }
 
 void Handle::start_sync([[maybe_unused]] Extent extent) const {

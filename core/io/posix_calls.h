@@ -33,6 +33,12 @@ inline int descriptor(const Handle& handle) {
     return static_cast<int>(handle.native());
 }
 
+/// macOS refuses a read or a write of 2 GiB or more.
+constexpr std::size_t longest_transfer_bytes = 1 << 30;
+
+/// As fsync, but through to the medium on macOS too.
+int sync_descriptor(int file);
+
 FileStatus to_status(const struct stat& facts);
 
 }  // namespace loupe::platform

@@ -8,6 +8,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <libproc.h>
+#include <mach/mach_time.h>
+#endif
+
 #include <algorithm>
 #include <array>
 #include <cerrno>
@@ -15,10 +20,12 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <random>
 #include <string>
 #include <system_error>
 #include <thread>
 
+#include "core/io/channel_limits.h"
 #include "core/io/posix_calls.h"
 #include "core/io/process.h"
 
@@ -30,9 +37,6 @@ namespace {
 // Where a child finds them.
 constexpr int child_socket = 3;
 constexpr int child_memory = 4;
-
-constexpr std::size_t shared_memory_bytes = 1 << 20;
-constexpr std::size_t longest_socket_message_bytes = 32 << 10;
 
 /// A copy that no other child inherits, and whose number is none of those that a child is given.
 int private_copy(int original) {
@@ -65,6 +69,13 @@ OwnedDescriptor new_shared_memory() {
     if (memory >= 0 && ::ftruncate(memory, size) == 0 && ::fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK) == 0) {
         return OwnedDescriptor(private_copy(memory));
     }
+#elif defined(__APPLE__)
+    // Its size can be set only once, so the child cannot shrink it. A name has at most 31 characters.
+    const std::string name = "/tensorloupe-" + std::to_string(std::random_device()());
+    const OwnedDescriptor memory(::shm_open(name.c_str(), O_RDWR | O_CREAT | O_EXCL, 0600));
+    if (memory >= 0 && ::shm_unlink(name.c_str()) == 0 && ::ftruncate(memory, shared_memory_bytes) == 0) {
+        return OwnedDescriptor(private_copy(memory));
+    }
 #endif
     return OwnedDescriptor(-1);
 }
@@ -75,6 +86,10 @@ std::array<int, 2> new_socket_pair() {
     checked([&] { return ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()); });
 #else
     checked([&] { return ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()); });
+#endif
+#ifdef SO_NOSIGPIPE
+    const int on = 1;
+    for (const int end : ends) ::setsockopt(end, SOL_SOCKET, SO_NOSIGPIPE, &on, sizeof on);
 #endif
     return ends;
 }
@@ -91,7 +106,11 @@ pid_t spawn_child(const std::filesystem::path& program, int socket, int memory) 
     // In a group of its own, it does not get the terminal's Ctrl+C, which the parent handles.
     posix_spawnattr_t settings;
     ::posix_spawnattr_init(&settings);
+#ifdef __APPLE__
+    ::posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_CLOEXEC_DEFAULT);
+#else
     ::posix_spawnattr_setflags(&settings, POSIX_SPAWN_SETPGROUP);
+#endif
 
     std::string name = program.string();
     const std::array<char*, 2> arguments{name.data(), nullptr};
@@ -146,8 +165,9 @@ SharedFile::~SharedFile() {
 std::size_t SharedFile::read(std::int64_t offset_bytes, std::span<std::byte> bytes) const {
     std::size_t done = 0;
     while (done < bytes.size()) {
-        const ssize_t count = ::pread(static_cast<int>(native_), &bytes[done], bytes.size() - done,
-                                      offset_bytes + static_cast<off_t>(done));
+        const std::size_t size = std::min(bytes.size() - done, longest_transfer_bytes);
+        const ssize_t count =
+            ::pread(static_cast<int>(native_), &bytes[done], size, offset_bytes + static_cast<off_t>(done));
         if (count == 0) break;
         done += moved_bytes(count, {});
     }
@@ -180,54 +200,6 @@ Channel::Channel(std::intptr_t socket, std::intptr_t memory) : socket_(socket) {
 Channel::~Channel() {
     ::close(static_cast<int>(socket_));
     if (!memory_.empty()) ::munmap(memory_.data(), memory_.size());
-}
-
-bool Channel::goes_through_memory(std::size_t size_bytes) const {
-    return size_bytes > longest_socket_message_bytes && !memory_.empty();
-}
-
-// A message starts with its size. Through memory it goes in pieces, each announced by a byte and confirmed by one.
-void Channel::send(std::span<const std::byte> message, const Idle& idle, const SharedFile* file) {
-    const std::uint64_t size = message.size();
-    const auto direct = message.first(goes_through_memory(size) ? 0 : size);
-    // In one piece, so that the other end wakes once.
-    std::vector<std::byte> start(sizeof size + direct.size());
-    std::memcpy(start.data(), &size, sizeof size);
-    std::ranges::copy(direct, start.data() + sizeof size);
-    put(start, idle, file);
-    std::array<std::byte, 1> signal{};
-    for (std::size_t done = direct.size(); done < size; done += memory_.size()) {
-        std::memcpy(memory_.data(), &message[done], std::min<std::size_t>(memory_.size(), size - done));
-        put(signal, idle);
-        get(signal, idle);
-    }
-}
-
-std::vector<std::byte> Channel::receive(std::int64_t most_bytes, const Idle& idle) {
-    file_.reset();
-    std::uint64_t size = 0;
-    get(std::as_writable_bytes(std::span(&size, 1)), idle);
-    if (std::cmp_greater(size, most_bytes)) throw std::system_error(std::make_error_code(std::errc::message_size));
-    std::vector<std::byte> message;
-    std::array<std::byte, 1> signal{};
-    // It grows as the bytes arrive, whatever size was claimed.
-    while (message.size() < size) {
-        const std::size_t done = message.size();
-        const bool is_shared = goes_through_memory(size);
-        message.resize(std::min<std::size_t>(size, done + (is_shared ? memory_.size() : shared_memory_bytes)));
-        const auto piece = std::span(message).subspan(done);
-        get(is_shared ? std::span<std::byte>(signal) : piece, idle);
-        if (!is_shared) continue;
-        std::memcpy(piece.data(), memory_.data(), piece.size());
-        put(signal, idle);
-    }
-    return message;
-}
-
-std::optional<SharedFile> Channel::take_file() {
-    std::optional<SharedFile> file = std::move(file_);
-    file_.reset();
-    return file;
 }
 
 void Channel::put(std::span<const std::byte> bytes, const Idle& idle, const SharedFile* file) const {
@@ -285,27 +257,19 @@ std::optional<std::chrono::nanoseconds> Child::busy_time() const {
     if (::clock_getcpuclockid(static_cast<pid_t>(id_), &clock) == 0 && ::clock_gettime(clock, &used) == 0) {
         return std::chrono::seconds(used.tv_sec) + std::chrono::nanoseconds(used.tv_nsec);
     }
+#elif defined(__APPLE__)
+    rusage_info_v0 used{};
+    mach_timebase_info_data_t tick{};
+    if (::proc_pid_rusage(static_cast<pid_t>(id_), RUSAGE_INFO_V0, reinterpret_cast<rusage_info_t*>(&used)) == 0 &&
+        ::mach_timebase_info(&tick) == KERN_SUCCESS) {
+        return std::chrono::nanoseconds((used.ri_user_time + used.ri_system_time) * tick.numer / tick.denom);
+    }
 #endif
     return std::nullopt;
 }
 
 bool Child::is_ours() const {
     return ::getpid() == parent_id_;
-}
-
-std::vector<std::filesystem::path> places_of_program(const std::filesystem::path& name) {
-    std::vector<std::filesystem::path> places;
-    std::error_code unknown;
-    const std::filesystem::path running = std::filesystem::read_symlink("/proc/self/exe", unknown);
-    if (!unknown) places.push_back(running.parent_path() / name);
-    const char* const variable = std::getenv("PATH");
-    for (std::string_view rest = variable != nullptr ? variable : ""; !rest.empty();) {
-        const std::string_view folder = rest.substr(0, rest.find(':'));
-        // A relative one would find what lies among the user's downloads.
-        if (folder.starts_with('/')) places.push_back(folder / name);
-        rest.remove_prefix(std::min(folder.size() + 1, rest.size()));
-    }
-    return places;
 }
 
 bool is_program(const std::filesystem::path& path) {

@@ -51,6 +51,14 @@ public:
                });
     }
 
+    /// A step that died halfway on Windows is then one that was not taken.
+    void restore_files_set_aside() const {
+        for (const CommitStep& step : steps_) {
+            const bool replaces = step.kind == StepKind::Replace || step.kind == StepKind::Put;
+            if (replaces && !is_taken(step)) restore_set_aside(place(step));
+        }
+    }
+
     struct Survey {
         bool has_begun = false;
         /// The key of a step that is still to come, and no longer fits.
@@ -235,6 +243,7 @@ bool finish_interrupted_commit(const fs::path& root, const fs::path& subject, co
     CommitReplay replay(*journal, root);
     if (!replay.is_allowed()) throw stuck("its journal does not fit this folder", "restore the files from a backup");
     try {
+        replay.restore_files_set_aside();
         const CommitReplay::Survey found = replay.survey();
         if (!found.disturbed) {
             journal->play(root);

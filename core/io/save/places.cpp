@@ -7,6 +7,8 @@
 #include <random>
 
 #include "core/io/io_error.h"
+#include "core/io/platform_files.h"
+#include "core/io/platform_rules.h"
 #include "core/io/save/journal_file.h"
 
 namespace loupe {
@@ -18,6 +20,7 @@ constexpr std::array<std::string_view, 3> store_markers{"zarr.json", ".zarray", 
 constexpr std::string_view temporary_infix = ".tensorloupe-";
 constexpr std::string_view temporary_suffix = ".tmp";
 constexpr std::string_view patch_journal_suffix = ".tensorloupe-journal";
+constexpr std::string_view set_aside_suffix = ".tensorloupe-old";
 constexpr std::string_view commit_journal_name = ".tensorloupe-commit";
 constexpr std::size_t token_length = 16;
 /// Leaves room for a suffix on any file system.
@@ -63,12 +66,13 @@ bool is_same_place(const fs::path& a, const fs::path& b) {
 std::optional<std::string> key_within(const fs::path& folder, const fs::path& path) {
     const fs::path within = path.lexically_normal().lexically_relative(folder.lexically_normal());
     if (within.empty() || *within.begin() == "..") return std::nullopt;
-    const std::u8string key = within.generic_u8string();
-    return std::string(key.begin(), key.end());
+    std::string key = path_text(within);
+    std::ranges::replace(key, static_cast<char>(fs::path::preferred_separator), '/');
+    return key;
 }
 
 bool is_plain_key(std::string_view key) {
-    if (key.find('\0') != std::string_view::npos) return false;
+    if (!platform::has_plain_names(key)) return false;
     while (true) {
         const std::size_t slash = key.find('/');
         const std::string_view part = key.substr(0, slash);
@@ -131,9 +135,23 @@ fs::path commit_journal_path(const fs::path& folder) {
     return folder / commit_journal_name;
 }
 
+fs::path set_aside_path(const fs::path& real_file) {
+    return patch_journal_path(real_file).replace_extension(set_aside_suffix);
+}
+
+bool restore_set_aside(const fs::path& real_file) {
+    if (platform::status_of_entry(real_file)) return false;
+    const fs::path aside = set_aside_path(real_file);
+    const auto status = platform::status_of_entry(aside);
+    if (!status || status->type != platform::FileStatus::Type::Regular) return false;
+    platform::rename_to_new(aside, real_file);
+    platform::sync_folder(real_file.parent_path());
+    return true;
+}
+
 bool is_save_artefact(std::string_view file_name) {
     return is_temporary_name(file_name) || file_name == commit_journal_name ||
-           file_name.ends_with(patch_journal_suffix);
+           file_name.ends_with(patch_journal_suffix) || file_name.ends_with(set_aside_suffix);
 }
 
 }  // namespace loupe

@@ -37,7 +37,12 @@ std::optional<std::string> token_of(const std::filesystem::path& temporary);
 
 std::filesystem::path patch_journal_path(const std::filesystem::path& real_file);
 std::filesystem::path commit_journal_path(const std::filesystem::path& folder);
-/// Whether this is the name of a temporary file or a journal.
+/// Where Windows cannot replace an open file in one step, the old file waits here until the new one has its name.
+std::filesystem::path set_aside_path(const std::filesystem::path& real_file);
+/// Gives the old file its name back if a save died between those two steps, and says whether it did. It works on every
+/// system, since the disk may have been carried to another. A refusal is thrown as std::system_error.
+bool restore_set_aside(const std::filesystem::path& real_file);
+/// Whether this is the name of a temporary file, a journal, or a file that was set aside.
 bool is_save_artefact(std::string_view file_name);
 
 }  // namespace loupe

@@ -114,6 +114,7 @@ std::string finish_interrupted_save(const fs::path& path) {
         std::string note;
         // A save of several files keeps its journal where the user opened them, which a link may lead away from.
         const fs::path real = follow_links(place);
+        if (!fs::exists(status) && restore_set_aside(real)) note = "an interrupted save was rolled back";
         const fs::path home = is_folder ? store_root(place) : place.parent_path();
         if (finish_interrupted_commit(home, is_folder ? home : place, name) ||
             (!is_folder && real != place && finish_interrupted_commit(real.parent_path(), real, name))) {
