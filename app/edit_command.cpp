@@ -13,6 +13,7 @@
 #include "core/edit/statement.h"
 #include "core/formats/text.h"
 #include "core/io/io_error.h"
+#include "core/io/program.h"
 #include "core/tensor/literal.h"
 
 namespace loupe::app {
@@ -31,7 +32,7 @@ using EditFlags = std::vector<std::pair<std::string, std::string>>;
 /// Each line is a flag, a space and its value: as it stands, or quoted as in Python.
 void append_steps_from(const std::string& path, EditFlags& flags) {
     std::ifstream file;
-    if (path != "-") file.open(path_from_text(path), std::ios::binary);
+    path == "-" ? platform::read_input_as_bytes() : file.open(path_from_text(path), std::ios::binary);
     std::istream& lines = path == "-" ? std::cin : file;
     for (std::string line; std::getline(lines, line);) {
         const std::string_view text = trimmed(line);

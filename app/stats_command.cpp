@@ -1,11 +1,11 @@
 #include "app/stats_command.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "app/json.h"
 #include "app/stats_text.h"
 #include "app/terminal.h"
+#include "core/io/program.h"
 
 namespace loupe::app {
 namespace {
@@ -63,7 +63,8 @@ std::string rows_json(std::span<const StatsRow> rows, bool with_distribution) {
 }  // namespace
 
 int run_stats(Subjects subjects, const Options& options) {
-    const bool with_distribution = options.histogram || (!options.json && ::isatty(STDOUT_FILENO) != 0);
+    const bool with_distribution =
+        options.histogram || (!options.json && platform::is_terminal(platform::Stream::Output));
     std::vector<StatsRow> rows;
     for (const Entry& entry : subjects.entries) rows.push_back({entry.name, entry.dtype_name, entry.shape});
     subjects.scan("Scanning", [&](std::size_t position, const Source& source, Progress& progress) {

@@ -3,11 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
 
 #include "core/formats/text.h"
 #include "core/io/io_error.h"
+#include "core/io/program.h"
 
 namespace loupe::app {
 namespace {
@@ -19,13 +18,20 @@ bool is_plain_ascii(std::string_view text) {
 }  // namespace
 
 void write_output(std::string_view text) {
-    if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
-    if (errno == EPIPE) throw OutputClosed{};
-    throw io_error("", "write to the standard output", {errno, std::generic_category()});
+    try {
+        platform::write_to(platform::Stream::Output, text);
+    } catch (const std::system_error& error) {
+        if (error.code() == std::errc::broken_pipe) throw OutputClosed{};
+        throw io_error("", "write to the standard output", error.code());
+    }
 }
 
 void write_diagnostic(std::string_view text) {
-    std::fwrite(text.data(), 1, text.size(), stderr);
+    try {
+        platform::write_to(platform::Stream::Errors, text);
+    } catch (const std::system_error&) {
+        // There is nowhere left to say so.
+    }
 }
 
 void tell(std::string_view message) {

@@ -1,45 +1,30 @@
 #include "app/watch.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <mutex>
 #include <thread>
 
 #include "app/terminal.h"
+#include "core/io/program.h"
 
 namespace loupe::app {
 namespace {
 
 using namespace std::chrono_literals;
 
-std::atomic<int> caught_signal = 0;
-
-void note_signal(int signal) {
-    caught_signal = signal;
-    if (signal == SIGINT) std::signal(SIGINT, SIG_DFL);
-}
-
-void catch_signals() {
-    for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-        // Whoever started us with a signal ignored, as nohup does, wants the work to go on.
-        if (std::signal(signal, note_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
-    }
-}
-
 /// A signal handler may do next to nothing, so this thread turns its note into a cancel.
 void watch(const std::stop_token& finished, std::string_view activity, Progress& progress) {
-    const bool on_terminal = ::isatty(STDERR_FILENO) != 0;
+    const bool on_terminal = platform::is_terminal(platform::Stream::Errors);
     const auto visible_from = std::chrono::steady_clock::now() + 300ms;
     std::string shown;
     std::mutex mutex;
     std::condition_variable_any wake;
     std::unique_lock lock(mutex);
     while (!wake.wait_for(lock, finished, 10ms, [&] { return finished.stop_requested(); })) {
-        if (caught_signal != 0) progress.cancel();
+        if (platform::noted_interrupt() != 0) progress.cancel();
         if (!on_terminal || std::chrono::steady_clock::now() < visible_from) continue;
         const auto percent = static_cast<int>(progress.fraction().value_or(0) * 100);
         const std::string line = fmt::format("{} {:3}%", progress.is_cancelled() ? "Cancelling" : activity, percent);
@@ -52,13 +37,14 @@ void watch(const std::stop_token& finished, std::string_view activity, Progress&
 }  // namespace
 
 void run_watched(std::string_view activity, const std::function<void(Progress&)>& work) {
-    catch_signals();
+    platform::note_interrupts();
     Progress progress;
     const std::jthread watcher([&](const std::stop_token& finished) { watch(finished, activity, progress); });
     try {
         work(progress);
     } catch (const Error& error) {
-        if (error.kind() == ErrorKind::Cancelled && caught_signal != 0) throw Interrupted{caught_signal};
+        const int signal = platform::noted_interrupt();
+        if (error.kind() == ErrorKind::Cancelled && signal != 0) throw Interrupted{signal};
         throw;
     }
 }

@@ -1,12 +1,12 @@
 #include <QApplication>
 #include <QImageWriter>
 
-#include <csignal>
 #include <cstdlib>
 
 #include "app/command_line.h"
 #include "app/terminal.h"
 #include "core/document/address.h"
+#include "core/io/program.h"
 #include "ui/common/text.h"
 #include "ui/window/main_window.h"
 
@@ -52,7 +52,7 @@ void screenshot_when_settled(ui::MainWindow& window, const std::string& path) {
     };
     const auto take = [&window, path, fail] {
         if (!window.is_settled()) return;
-        QImageWriter writer(ui::path_text(path));
+        QImageWriter writer(ui::text_of(path));
         if (!writer.write(window.grab().toImage()))
             fail(path + ": cannot save the screenshot: " + writer.errorString().toStdString());
         QApplication::exit();
@@ -67,7 +67,7 @@ int run(std::span<char*> arguments) {
     options.resources.apply();
     require_display();
     // A file size limit then fails the save, instead of ending the process with the edits in it.
-    std::signal(SIGXFSZ, SIG_IGN);
+    platform::survive_failed_writes();
     qInstallMessageHandler(report_qt_message);
 
     int own_name_only = 1;
@@ -88,7 +88,7 @@ int run(std::span<char*> arguments) {
 
 int main(int argc, char** argv) {
     try {
-        return loupe::app::run({argv, static_cast<std::size_t>(argc)});
+        return loupe::app::run(loupe::platform::utf8_arguments(argc, argv));
     } catch (...) {
         loupe::app::tell(loupe::Error::from(std::current_exception()).what());
         return loupe::app::error_status;

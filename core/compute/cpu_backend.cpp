@@ -8,6 +8,7 @@
 #include "core/compute/convert_run.h"
 #include "core/compute/copy_block.h"
 #include "core/compute/host_memory.h"
+#include "core/jobs/machine.h"
 #include "core/tensor/element.h"
 
 namespace loupe {
@@ -68,7 +69,7 @@ std::shared_ptr<std::byte> CpuBackend::allocate(std::int64_t size_bytes) const {
 }
 
 std::int64_t CpuBackend::free_bytes() const {
-    return free_host_bytes();
+    return platform::free_memory_bytes();
 }
 
 Stores CpuBackend::stores_for(std::int64_t size_bytes) const {

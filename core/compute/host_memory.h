@@ -9,7 +9,4 @@ namespace loupe {
 /// Uninitialised memory, aligned to a cache line, and in huge pages if it is large. Throws OutOfMemory.
 std::shared_ptr<std::byte> allocate_host_memory(std::int64_t size_bytes);
 
-/// What the system could give without swapping; the largest int64 where it does not tell.
-std::int64_t free_host_bytes();
-
 }  // namespace loupe

@@ -1,8 +1,5 @@
 #include "core/compute/parallel.h"
 
-#ifdef __linux__
-#include <sched.h>
-#endif
 #ifndef LOUPE_PLAIN_THREADS
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/parallel_for.h>
@@ -17,6 +14,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/jobs/machine.h"
 #include "core/jobs/priority.h"
 
 namespace loupe {
@@ -27,15 +25,6 @@ constexpr std::int64_t parts_per_thread = 16;
 
 /// 0 stands for all cores.
 std::atomic<int> thread_limit = 0;
-
-/// Asks the system, since asking oneTBB would start it.
-int usable_cores() {
-#ifdef __linux__
-    cpu_set_t allowed;
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) return CPU_COUNT(&allowed);
-#endif
-    return std::max(1, static_cast<int>(std::thread::hardware_concurrency()));
-}
 
 #ifdef LOUPE_PLAIN_THREADS
 
@@ -73,7 +62,7 @@ void run_on_threads(int threads, const std::function<void()>& work) {
 }  // namespace
 
 int thread_count() {
-    static const int cores = usable_cores();
+    static const int cores = platform::usable_cores();
     const int limit = thread_limit;
     return limit > 0 ? limit : cores;
 }

@@ -1,10 +1,10 @@
 #include "core/formats/hdf5/helper/helper.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <system_error>
 
 #include "core/io/io_error.h"
+#include "core/io/program.h"
 
 namespace loupe::hdf5 {
 namespace {
@@ -13,7 +13,7 @@ constexpr std::int64_t longest_greeting_bytes = 256;
 constexpr const char* hang_cause = "it is damaged: the HDF5 library hangs on it";
 
 std::vector<std::filesystem::path> places_of_helper() {
-    if (const char* const chosen = std::getenv("TENSORLOUPE_HDF5")) return {chosen};
+    if (const auto chosen = platform::environment_variable("TENSORLOUPE_HDF5")) return {path_from_text(*chosen)};
     return platform::places_of_program("tensorloupe-hdf5");
 }
 
