@@ -1,0 +1,5 @@
+add_executable(platform_test file_cases.cpp main.cpp process_cases.cpp save_cases.cpp)
+set_target_properties(platform_test PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+target_link_libraries(platform_test PRIVATE loupe_core)
+target_compile_options(platform_test PRIVATE ${test_options})
+add_test(NAME platform COMMAND platform_test)
