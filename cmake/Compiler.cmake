@@ -11,7 +11,7 @@ set(CMAKE_GLOBAL_AUTOGEN_TARGET ON)
 set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
 
 find_program(LOUPE_CCACHE ccache)
-if(LOUPE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+if(LOUPE_CCACHE AND NOT MSVC AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     # With a base folder and one locale, checkouts in different places share their cached objects.
     set(CMAKE_CXX_COMPILER_LAUNCHER
         ${CMAKE_COMMAND} -E env LC_ALL=C LANG=C CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
@@ -31,8 +31,25 @@ set(LOUPE_STANDARD_HEADERS
     <functional> <future> <list> <map> <memory> <mutex> <numeric> <optional> <set> <span> <stop_token> <string>
     <thread> <unordered_map> <variant> <vector> <fmt/core.h>)
 
+if(WIN32)
+    add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN _WIN32_WINNT=0x0A00 _CRT_SECURE_NO_WARNINGS)
+endif()
+
+if(APPLE)
+    include(CheckCXXSymbolExists)
+    check_cxx_symbol_exists(__cpp_lib_jthread version LOUPE_HAS_JTHREAD)
+    if(NOT LOUPE_HAS_JTHREAD)
+        message(FATAL_ERROR "This standard library lacks std::jthread. Use Xcode 26 or later.")
+    endif()
+endif()
+
 if(MSVC)
-    add_compile_options(/W4 /utf-8)
+    # 4068 is about the pragmas for GCC, 4244 and 4267 about conversions that -Wall allows too.
+    add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:/W3;/utf-8;/bigobj;/Zc:preprocessor;/wd4068;/wd4244;/wd4267>")
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:/permissive-;/Zc:__cplusplus>")
+    add_compile_options("$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=/utf-8,/bigobj,/Zc:preprocessor>")
+    # The parsers' limits on nesting count on the stack that a thread has on Linux.
+    add_link_options(/STACK:8388608)
 else()
     add_compile_options(-Wall -Wextra -Wshadow -Wnon-virtual-dtor -Woverloaded-virtual -Wno-missing-field-initializers)
     add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-semantic-interposition>)

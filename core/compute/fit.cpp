@@ -17,8 +17,12 @@ std::optional<std::int64_t> first_misfit_as(const ConstTensorView& values, const
     const bool may_round = rounds(converted.dtype());
     const bool loses_imaginary = converted.dtype().kind() != DType::Kind::Complex;
     const FloatRange range(converted.dtype().component());
+    // Where a long double is only a double, the largest 64-bit integer equals the float that was too large for it.
+    const DType to = converted.dtype().underlying();
+    const bool saturates = rounds(values.dtype()) && to.is_integer() && to.item_bytes() == 8;
+    const double too_large = to.kind() == DType::Kind::Signed ? 0x1p63 : 0x1p64;
     for (std::size_t i = 0; i < before.size(); ++i) {
-        if (before[i] == after[i]) continue;
+        if (before[i] == after[i] && !(saturates && std::real(before[i]) >= too_large)) continue;
         bool is_kept = may_round && range.keeps(std::real(before[i]), std::real(after[i]));
         if constexpr (ComplexType<Carried>) {
             is_kept &= loses_imaginary ? before[i].imag() == 0 : range.keeps(before[i].imag(), after[i].imag());

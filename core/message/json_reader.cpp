@@ -2,13 +2,13 @@
 #include <simdjson.h>
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <set>
 
 #include "core/message/base64.h"
 #include "core/message/schema.h"
 #include "core/tensor/literal.h"
+#include "core/tensor/number_chars.h"
 
 namespace loupe {
 namespace {
@@ -70,7 +70,7 @@ Number number_in(json::value value) {
     }
     if (!is_json_number(text)) throw_invalid("expected a number, not " + excerpt(text));
     Number number{};
-    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
+    const auto [end, status] = number_from_chars(text.data(), text.data() + text.size(), number);
     if (status == std::errc{} && end == text.data() + text.size()) return number;
     // What is left is an integer such as 1e2, an underflow, or a value that does not fit.
     return Scalar::parse(text, DType::of<Number>()).template to<Number>();

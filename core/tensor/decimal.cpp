@@ -8,6 +8,8 @@
 #include <limits>
 #include <tuple>
 
+#include "number_chars.h"
+
 namespace loupe {
 namespace {
 
@@ -36,7 +38,7 @@ template <class Float>
 Float nearest(const Decimal& number) {
     const std::string text = number.scientific();
     Float value = 0;
-    if (std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc{}) return value;
+    if (number_from_chars(text.data(), text.data() + text.size(), value).ec == std::errc{}) return value;
     const Float limit = number.exponent > 0 ? std::numeric_limits<Float>::infinity() : 0;
     return number.negative ? -limit : limit;
 }
@@ -135,7 +137,7 @@ std::optional<std::uint64_t> Decimal::whole_magnitude() const {
     std::string text = digits;
     text.resize(static_cast<std::size_t>(exponent) + 1, '0');
     std::uint64_t magnitude = 0;
-    if (std::from_chars(text.data(), text.data() + text.size(), magnitude).ec != std::errc{}) return std::nullopt;
+    if (number_from_chars(text.data(), text.data() + text.size(), magnitude).ec != std::errc{}) return std::nullopt;
     return magnitude;
 }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <ostream>
 
+#include "int128.h"
+
 namespace loupe {
 namespace {
 
@@ -130,7 +132,7 @@ std::optional<Layout> Layout::reshape(const Shape& shape) const {
         if (left_in_run % shape[axis] != 0) return std::nullopt;
         left_in_run /= shape[axis];
         strides[axis] = stride;
-        if (__builtin_mul_overflow(stride, shape[axis], &stride)) stride = 0;  // Only unit axes can use it then.
+        if (product_overflows(stride, shape[axis], stride)) stride = 0;  // Only unit axes can use it then.
     }
     return Layout(shape, std::move(strides), offset_);
 }
@@ -142,7 +144,7 @@ Layout Layout::collapsed() const {
     for (int axis = 0; axis < ndim(); ++axis) {
         if (shape_[axis] == 1) continue;
         std::int64_t span = 0;
-        if (!dims.empty() && !__builtin_mul_overflow(shape_[axis], strides_[axis], &span) && span == strides.back()) {
+        if (!dims.empty() && !product_overflows(shape_[axis], strides_[axis], span) && span == strides.back()) {
             dims.back() *= shape_[axis];
             strides.back() = strides_[axis];
         } else {

@@ -6,10 +6,10 @@
 #include <ostream>
 #include <utility>
 
+#include "int128.h"
+
 namespace loupe {
 namespace {
-
-__extension__ using Wide = __int128;
 
 /// The x in [0, modulus) with a·x ≡ 1, for coprime arguments.
 std::int64_t modular_inverse(std::int64_t a, std::int64_t modulus) {
@@ -41,7 +41,7 @@ Range Range::from_slice(std::optional<std::int64_t> start, std::optional<std::in
 
 bool Range::fits(std::int64_t size) const {
     if (count <= 0 || step == 0) return count == 0 && step != 0;
-    const Wide end = start + static_cast<Wide>(count - 1) * step;
+    const Int128 end = start + static_cast<Int128>(count - 1) * step;
     return start >= 0 && start < size && end >= 0 && end < size;
 }
 
@@ -57,7 +57,7 @@ Range positions_in_common(const Range& range, const Range& other) {
     const std::int64_t period = other.step / divisor;
     const std::int64_t gap = (other.step - (range.at(first) - other.start) % other.step) % other.step;
     if (gap % divisor != 0) return none;
-    const auto skip = static_cast<std::int64_t>(static_cast<Wide>(gap / divisor) *
+    const auto skip = static_cast<std::int64_t>(static_cast<Int128>(gap / divisor) *
                                                 modular_inverse(range.step / divisor, period) % period);
     if (skip > last - first) return none;
     first += skip;
@@ -116,7 +116,7 @@ std::string Region::to_string() const {
     std::string text;
     for (const Range& range : ranges_) {
         if (!text.empty()) text += ", ";
-        const Wide stop = range.start + static_cast<Wide>(range.count) * range.step;
+        const Int128 stop = range.start + static_cast<Int128>(range.count) * range.step;
         text += std::to_string(range.start) + ":";
         if (stop >= 0 && stop <= std::numeric_limits<std::int64_t>::max()) {
             text += std::to_string(static_cast<std::int64_t>(stop));

@@ -3,17 +3,19 @@
 #include <algorithm>
 #include <ostream>
 
+#include "int128.h"
+
 namespace loupe {
 
 std::int64_t checked_add(std::int64_t a, std::int64_t b) {
     std::int64_t sum = 0;
-    if (__builtin_add_overflow(a, b, &sum)) throw_invalid("the size does not fit in 64 bits");
+    if (sum_overflows(a, b, sum)) throw_invalid("the size does not fit in 64 bits");
     return sum;
 }
 
 std::int64_t checked_multiply(std::int64_t a, std::int64_t b) {
     std::int64_t product = 0;
-    if (__builtin_mul_overflow(a, b, &product)) throw_invalid("the size does not fit in 64 bits");
+    if (product_overflows(a, b, product)) throw_invalid("the size does not fit in 64 bits");
     return product;
 }
 

@@ -4,13 +4,14 @@
 #include <array>
 #include <chrono>
 
+#include "int128.h"
 #include "literal.h"
 
 namespace loupe {
 namespace {
 
 /// Ticks times a unit's multiple outgrow 64 bits.
-__extension__ using Wide = __int128;
+using Wide = Int128;
 
 constexpr Wide second = 1'000'000'000'000'000'000;
 constexpr Wide day = 86400 * second;
@@ -73,10 +74,13 @@ std::string date_text(Wide days) {
 }
 
 Wide product(Wide a, Wide b) {
-    Wide result = 0;
     // Half the range is left for what is added afterwards.
-    if (__builtin_mul_overflow(a, b, &result) || result >> 126 != result >> 127) refuse_range();
-    return result;
+    constexpr Wide limit = Wide{1} << 126;
+    constexpr Wide always_safe = Wide{1} << 62;
+    const Wide size_a = a < 0 ? -a : a;
+    const Wide size_b = b < 0 ? -b : b;
+    if (std::max(size_a, size_b) > always_safe && size_b != 0 && size_a > (limit - 1) / size_b) refuse_range();
+    return a * b;
 }
 
 Wide whole_quotient(Wide a, Wide b) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/tensor/int128.h"
+
 namespace loupe {
 namespace {
 
@@ -10,33 +12,31 @@ using scan::Key;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 
-__extension__ using Wide = __int128;
-
 /// The whole number next to `number` towards zero. Magnitudes of 2^64 and more all give 2^64.
-Wide truncated(Decimal number) {
+Int128 truncated(Decimal number) {
     if (number.exponent < 0) return 0;
     if (!number.is_whole()) number.digits.resize(static_cast<std::size_t>(number.exponent) + 1);
     const auto magnitude = number.whole_magnitude();
-    const Wide whole = magnitude ? Wide{*magnitude} : Wide{1} << 64;
+    const Int128 whole = magnitude ? Int128{*magnitude} : Int128{1} << 64;
     return number.negative ? -whole : whole;
 }
 
 }  // namespace
 
 Condition::Sides Condition::integer_sides(DType dtype) const {
-    Wide floor = digits_ ? truncated(*digits_) : (number_ < 0 ? -1 : 1) * (Wide{1} << 64);
-    Wide ceiling = floor;
+    Int128 floor = digits_ ? truncated(*digits_) : (number_ < 0 ? -1 : 1) * (Int128{1} << 64);
+    Int128 ceiling = floor;
     if (digits_ && !digits_->is_whole()) digits_->negative ? --floor : ++ceiling;
 
     const scan::Carrier carrier = scan::carrier_of(dtype);
     if (carrier == scan::Carrier::Float || carrier == scan::Carrier::Double) {
         return {scan::key_of(static_cast<double>(ceiling)), scan::key_of(static_cast<double>(floor))};
     }
-    const Wide key_of_zero = carrier == scan::Carrier::Int64 && !is_absolute_ ? scan::top_bit : 0;
-    const Wide last_key = ~Key{0};
+    const Int128 key_of_zero = carrier == scan::Carrier::Int64 && !is_absolute_ ? scan::top_bit : 0;
+    const Int128 last_key = ~Key{0};
     Sides sides;
     if (ceiling + key_of_zero <= last_key)
-        sides.lowest_above = static_cast<Key>(std::max<Wide>(ceiling + key_of_zero, 0));
+        sides.lowest_above = static_cast<Key>(std::max<Int128>(ceiling + key_of_zero, 0));
     if (floor + key_of_zero >= 0) sides.highest_below = static_cast<Key>(std::min(floor + key_of_zero, last_key));
     return sides;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "core/tensor/int128.h"
 #include "core/tensor/literal.h"
 
 namespace loupe {
@@ -133,9 +134,9 @@ std::int64_t Scanner::sum(int depth) {
     std::int64_t value = product(depth);
     while (true) {
         if (take("+")) {
-            check_overflow(__builtin_add_overflow(value, product(depth), &value), start);
+            check_overflow(sum_overflows(value, product(depth), value), start);
         } else if (take("-")) {
-            check_overflow(__builtin_sub_overflow(value, product(depth), &value), start);
+            check_overflow(difference_overflows(value, product(depth), value), start);
         } else {
             return value;
         }
@@ -147,7 +148,7 @@ std::int64_t Scanner::product(int depth) {
     std::int64_t value = power(depth);
     while (true) {
         if (take("*")) {
-            check_overflow(__builtin_mul_overflow(value, power(depth), &value), start);
+            check_overflow(product_overflows(value, power(depth), value), start);
         } else if (take("//")) {
             const std::int64_t divisor = power(depth);
             if (divisor <= 0) fail("the divisor must be positive", span_from(start));
@@ -165,7 +166,7 @@ std::int64_t Scanner::power(int depth) {
     if (take("+")) return power(depth + 1);
     std::int64_t base = 0;
     if (take("-")) {
-        check_overflow(__builtin_sub_overflow(0, power(depth + 1), &base), start);
+        check_overflow(difference_overflows(0, power(depth + 1), base), start);
         return base;
     }
     if (take("(")) {
@@ -178,7 +179,7 @@ std::int64_t Scanner::power(int depth) {
     const std::int64_t exponent = power(depth + 1);
     if (exponent < 0 || exponent > 63) fail("the exponent must be from 0 to 63", span_from(start));
     std::int64_t value = 1;
-    for (std::int64_t i = 0; i < exponent; ++i) check_overflow(__builtin_mul_overflow(value, base, &value), start);
+    for (std::int64_t i = 0; i < exponent; ++i) check_overflow(product_overflows(value, base, value), start);
     return value;
 }
 
@@ -193,8 +194,7 @@ std::int64_t Scanner::literal() {
     for (const char c : word) {
         if (c == '_') continue;
         if (!is_digit(c)) fail(fmt::format("{} is not an integer", word), span_from(start));
-        check_overflow(__builtin_mul_overflow(value, 10, &value) || __builtin_add_overflow(value, c - '0', &value),
-                       start);
+        check_overflow(product_overflows(value, 10, value) || sum_overflows(value, c - '0', value), start);
     }
     return value;
 }

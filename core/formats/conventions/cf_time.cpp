@@ -113,15 +113,25 @@ std::optional<TimeScale> TimeScale::parse(std::string_view units, std::string_vi
     int base = are_whole ? TimeUnit::Second : TimeUnit::Microsecond;
     std::int64_t tick = are_whole ? nanoseconds_per_second : 1000;
     for (; *step % tick != 0 || epoch->nanoseconds % tick != 0; tick /= 1000) ++base;
-    const auto in_ticks = [&](std::int64_t nanoseconds) { return static_cast<long double>(nanoseconds) / tick; };
     return TimeScale{{static_cast<TimeUnit::Base>(base)},
-                     in_ticks(*step),
-                     epoch->seconds * in_ticks(nanoseconds_per_second) + in_ticks(epoch->nanoseconds)};
+                     *step / tick,
+                     Int128{epoch->seconds} * (nanoseconds_per_second / tick) + epoch->nanoseconds / tick};
 }
 
 std::int64_t TimeScale::ticks(long double steps) const {
-    const long double time = std::round(steps * ticks_per_step) + epoch_ticks;
-    return std::abs(time) < 0x1p63L ? static_cast<std::int64_t>(time) : not_a_time;
+    const long double offset = std::round(steps * static_cast<long double>(ticks_per_step));
+    if (std::isnan(offset) || std::abs(offset) >= 0x1p94L) return not_a_time;
+    // In two parts, since a far epoch can bring an offset of more than 64 bits back into range.
+    const long double high = std::trunc(offset / 0x1p32L);
+    const Int128 exact = Int128{static_cast<std::int64_t>(high)} * (std::int64_t{1} << 32) +
+                         static_cast<std::int64_t>(offset - high * 0x1p32L);
+    std::int64_t time = 0;
+    return narrowing_overflows(exact + epoch_ticks, time) ? not_a_time : time;
+}
+
+std::int64_t TimeScale::whole_ticks(std::int64_t steps) const {
+    std::int64_t time = 0;
+    return narrowing_overflows(Int128{steps} * ticks_per_step + epoch_ticks, time) ? not_a_time : time;
 }
 
 }  // namespace loupe::conventions

@@ -9,6 +9,7 @@
 #include "core/formats/text.h"
 #include "core/io/byte_reader.h"
 #include "core/message/base64.h"
+#include "core/tensor/time_text.h"
 #include "core/view/view_source.h"
 
 namespace loupe::conventions {
@@ -47,7 +48,12 @@ struct Decoding {
             }
         }
         Tensor decoded = Tensor::uninitialized(raw.shape(), result);
-        if (time) {
+        if (time && !is_packed && raw.dtype() == DType::Int64) {
+            std::ranges::transform(values, raw.to_vector<std::int64_t>(), decoded.view().as<std::int64_t>(),
+                                   [&](Wide masked, std::int64_t steps) {
+                                       return std::isnan(masked) ? not_a_time : time->whole_ticks(steps);
+                                   });
+        } else if (time) {
             std::ranges::transform(values, decoded.view().as<std::int64_t>(),
                                    [&](Wide steps) { return time->ticks(steps); });
         } else {

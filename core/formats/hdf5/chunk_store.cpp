@@ -86,7 +86,7 @@ public:
             } else {
                 const auto places = about_tensor(*home_, name_, [&] { return locate(some); });
                 for (std::size_t i = 0; i < some.size(); ++i) written[begin + i] = places[i].has_value();
-                unwritten_lookups_ += std::ranges::count(places, false, &std::optional<ChunkPlace>::has_value);
+                unwritten_lookups_ += std::ranges::count_if(places, [](const auto& place) { return !place; });
             }
         }
         return written;

@@ -149,7 +149,7 @@ private:
                 job_.note(fmt::format("'{}': the coordinates of axis {} are left out", path, number));
             }
         }
-        if (std::ranges::all_of(labels, &std::string::empty)) return;
+        if (std::ranges::all_of(labels, [](const std::string& label) { return label.empty(); })) return;
         set_attribute(patcher_.session(), path, labels_attribute,
                       Tensor::from_data_and_shape(labels, {labels.size()}).view());
     }

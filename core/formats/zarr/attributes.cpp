@@ -1,10 +1,10 @@
 #include "core/formats/zarr/attributes.h"
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "core/formats/text.h"
+#include "core/tensor/number_chars.h"
 
 namespace loupe::zarr {
 namespace {
@@ -27,7 +27,7 @@ std::optional<Tensor> numbers_of_leaves(const JsonLeaves& leaves, const Dims& di
     std::vector<Number> numbers(leaves.size());
     for (std::size_t i = 0; i < leaves.size(); ++i) {
         const char* const end = leaves[i]->text.data() + leaves[i]->text.size();
-        const auto result = std::from_chars(leaves[i]->text.data(), end, numbers[i]);
+        const auto result = number_from_chars(leaves[i]->text.data(), end, numbers[i]);
         if (result.ec != std::errc() || result.ptr != end) return std::nullopt;
         const bool is_rounded = std::is_floating_point_v<Number> && std::abs(static_cast<double>(numbers[i])) >= 0x1p53;
         if (is_rounded && leaves[i]->is_whole()) return std::nullopt;

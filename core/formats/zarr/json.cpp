@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "core/formats/text.h"
 #include "core/tensor/error.h"
+#include "core/tensor/number_chars.h"
 
 namespace loupe::zarr {
 namespace {
@@ -127,7 +127,7 @@ const std::string& Json::as_text() const {
 
 std::int64_t Json::as_integer() const {
     std::int64_t value = 0;
-    if (is_whole() && std::from_chars(text.data(), text.data() + text.size(), value).ec == std::errc()) return value;
+    if (is_whole() && number_from_chars(text.data(), text.data() + text.size(), value).ec == std::errc()) return value;
     // Some writers have only floats.
     const double number = kind == Kind::Number ? as_double() : 0.5;
     if (std::trunc(number) != number || std::abs(number) > 0x1p53) refuse("a 64-bit integer");
@@ -136,7 +136,7 @@ std::int64_t Json::as_integer() const {
 
 double Json::as_double() const {
     double value = 0;
-    if (kind != Kind::Number || std::from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) {
+    if (kind != Kind::Number || number_from_chars(text.data(), text.data() + text.size(), value).ec != std::errc()) {
         refuse("a number in the range of float64");
     }
     return value;

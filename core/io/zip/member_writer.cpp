@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <limits>
 #include <vector>
 
 #include "core/compute/parallel.h"
@@ -16,8 +17,14 @@ constexpr std::int64_t deflated_piece_bytes = 512 << 10;
 
 /// What a difference between two checksums becomes when as many equal bytes follow on both sides.
 std::uint32_t carried_over(std::uint32_t difference, std::int64_t count_bytes) {
-    static_assert(sizeof(z_off_t) == sizeof(std::int64_t));
-    return static_cast<std::uint32_t>(crc32_combine(difference, 0, count_bytes));
+    // On Windows, zlib counts in 32 bits.
+    while (count_bytes > 0) {
+        const auto step =
+            static_cast<z_off_t>(std::min<std::int64_t>(count_bytes, std::numeric_limits<z_off_t>::max()));
+        difference = static_cast<std::uint32_t>(crc32_combine(difference, 0, step));
+        count_bytes -= step;
+    }
+    return difference;
 }
 
 std::uint32_t crc_of_zeros(std::int64_t count_bytes) {

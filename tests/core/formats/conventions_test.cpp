@@ -132,6 +132,12 @@ private slots:
         }
     }
 
+    void whole_times_keep_every_digit() {
+        const auto scale = conventions::TimeScale::parse("nanoseconds since 1970-1-1 0:0:0.5", "", true).value();
+        QCOMPARE(scale.whole_ticks(1'700'000'000'123'456'789), 1'700'000'000'623'456'789);
+        QCOMPARE(scale.whole_ticks(INT64_MAX), not_a_time);
+    }
+
     void times_are_read_as_udunits_spells_them() {
         QCOMPARE(time_at(1, "days since 1999-12-31"), "2000-01-01T00:00:00");
         QCOMPARE(time_at(0, "seconds since 1992-10-8 15:15:42.5 -6:00"), "1992-10-08T21:15:42.500");
