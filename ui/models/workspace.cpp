@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/jobs/parse_watch.h"
 #include "ui/common/text.h"
 
 namespace loupe::ui {
@@ -59,6 +60,15 @@ bool is_of_unknown_format(const OpenRequest& request) {
     }
 }
 
+std::shared_ptr<Document> open_watched(const OpenRequest& request, Progress& progress) {
+    std::error_code unknown;
+    const std::uintmax_t size_bytes = std::filesystem::file_size(request.path, unknown);
+    const ParseWatch watch(progress, unknown ? 0 : static_cast<std::int64_t>(size_bytes));
+    auto document = Document::open(request.path, request.options);
+    throw_if_stopped(progress.stop());
+    return document;
+}
+
 Workspace::Tensors tensors_named(Document& document, const std::vector<std::string>& names, bool may_lose_some) {
     Workspace::Tensors tensors;
     for (const std::string& name : names) {
@@ -97,18 +107,21 @@ void Workspace::open_next() {
         emit opening_ended();
         return;
     }
-    opening_ = services_.background.run(
-        Priority::Request,
-        [request = waiting_.front(), documents = documents_, cache = services_.chunks](Progress&) {
+    const QString name = path_text(waiting_.front().path.filename());
+    emit reading(name);
+    opening_.start(
+        "Opening " + name, Priority::Request,
+        [request = waiting_.front(), documents = documents_, cache = services_.chunks](Progress& progress) {
             Outcome outcome{find_open(request.path, documents)};
             OpenRequest own = request;
             own.options.cache = cache;
             try {
                 if (!outcome.document || own.document || own.options.raw || outcome.document->is_outdated()) {
-                    outcome.outdated = std::exchange(
-                        outcome.document, own.document ? own.document : Document::open(own.path, own.options));
+                    outcome.outdated =
+                        std::exchange(outcome.document, own.document ? own.document : open_watched(own, progress));
                 }
             } catch (const Error& error) {
+                throw_if_stopped(progress.stop());
                 return Outcome{.error = error.what(), .is_unrecognised = is_of_unknown_format(own)};
             }
             try {
@@ -121,7 +134,12 @@ void Workspace::open_next() {
             return outcome;
         },
         [this](const Outcome& outcome) { finish_opening(outcome); },
-        [this](const Error& error) { finish_opening({.error = error.what()}); });
+        [this](const Error& error) {
+            if (error.kind() != ErrorKind::Cancelled) return finish_opening({.error = error.what()});
+            // Restored edits are in those that bring their document.
+            std::erase_if(waiting_, [](const OpenRequest& request) { return !request.document; });
+            open_next();
+        });
 }
 
 void Workspace::finish_opening(const Outcome& outcome) {
@@ -166,7 +184,8 @@ void Workspace::reload(const std::shared_ptr<Document>& document, const std::vec
     };
     reloading_[document.get()] = services_.background.run(
         Priority::Task,
-        [document, names, how](Progress&) {
+        [document, names, how](Progress& progress) {
+            const ParseWatch watch(progress, document->size_bytes());
             const auto successor = how.keeps_edits ? document->reopen_with_edits(how.options)
                                                    : Document::open(document->path(), document->input()->options());
             return std::pair(successor, tensors_named(*successor, names, how.may_lose_tensors));

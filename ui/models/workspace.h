@@ -62,7 +62,8 @@ public:
     bool is_opening() const { return !waiting_.empty(); }
 
     /// One after another, so that they appear in order. A file that is open already is shown again, or read anew
-    /// if another program has changed it. Unsaved edits then stay open beside it.
+    /// if another program has changed it. Unsaved edits then stay open beside it. The status bar shows a slow one, and
+    /// can cancel it together with those that wait.
     void open(const std::vector<OpenRequest>& requests);
     /// Only the latest pick delivers.
     void pick(const Pick& pick);
@@ -92,6 +93,8 @@ signals:
     /// Of an interrupted save that opening has dealt with.
     void noted(const QString& note);
     void opening_started();
+    /// It is this file's turn.
+    void reading(const QString& file_name);
     void opening_ended();
 
 private:
@@ -104,7 +107,7 @@ private:
     std::vector<std::shared_ptr<Document>> documents_;
     std::deque<OpenRequest> waiting_;
     int opened_count_ = 0;
-    Job opening_;
+    Scan opening_{services_.background, services_.scans};
     Job picking_;
     std::map<const Document*, Job> reopening_;
     std::map<const Document*, Job> reloading_;

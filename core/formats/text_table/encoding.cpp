@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/io/byte_reader.h"
+#include "core/jobs/parse_watch.h"
 #include "core/tensor/error.h"
 #include "core/tensor/utf8.h"
 
@@ -14,8 +15,11 @@ namespace {
 class Utf16Text final : public Bytes {
 public:
     Utf16Text(BytesPtr units, std::endian order) : units_(std::move(units)), order_(order) {
-        for (std::int64_t block = 0; block * block_bytes < units_->size_bytes(); ++block)
+        for (std::int64_t block = 0; block * block_bytes < units_->size_bytes(); ++block) {
+            // The pass over the rows, which comes next, is the one to count.
+            ParseWatch::reach(0);
             block_ends_.push_back(size_bytes() + std::ssize(converted(block)));
+        }
     }
 
     const std::string& name() const override { return units_->name(); }

@@ -6,6 +6,7 @@
 
 #include "core/formats/text_table/cells.h"
 #include "core/formats/text_table/encoding.h"
+#include "core/jobs/parse_watch.h"
 #include "core/tensor/error.h"
 
 namespace loupe::text_table {
@@ -90,6 +91,7 @@ bool RowReader::next(Row& row) {
 }
 
 void RowReader::refill() {
+    ParseWatch::reach(place_.offset_bytes);
     const std::int64_t held_bytes = std::ssize(buffer_) - static_cast<std::int64_t>(used_bytes_);
     if (holds_the_end_) fail_at(*text_, place_, "opens a quote that is never closed");
     if (held_bytes >= longest_row_bytes)

@@ -6,6 +6,7 @@
 
 #include "core/formats/text.h"
 #include "core/formats/vertex/node.h"
+#include "core/jobs/parse_watch.h"
 
 namespace loupe::vertex {
 namespace {
@@ -20,6 +21,7 @@ bool is_in_word(char c) {
 
 char JsonCursor::refill() {
     if (offset_bytes_ >= text_->size_bytes()) return '\0';
+    ParseWatch::reach(offset_bytes_);
     buffer_ = text_->read_text({offset_bytes_, std::min(cursor_buffer_bytes, text_->size_bytes() - offset_bytes_)});
     buffer_offset_bytes_ = offset_bytes_;
     return buffer_.front();

@@ -7,6 +7,7 @@
 #include "core/formats/text.h"
 #include "core/formats/vertex/index.h"
 #include "core/io/byte_reader.h"
+#include "core/jobs/parse_watch.h"
 
 namespace loupe::vertex {
 namespace {
@@ -193,6 +194,7 @@ private:
         std::map<std::string, Node*> members;
         std::int64_t values_end_bytes = -1;
         for (WireWalk walk(reader_, message); const auto wire = walk.next();) {
+            ParseWatch::reach(wire->payload.offset_bytes);
             const auto field = field_numbered(wire->number);
             if (field && !has_its_type(*wire, *field))
                 node.error = fmt::format("{} has the wrong wire type", field->name);
@@ -239,6 +241,7 @@ private:
             std::int64_t count = std::min(list.room(), (end_bytes - at) / item_bytes);
             std::int64_t size_bytes = count * item_bytes;
             if (type == WireType::Varint) {
+                ParseWatch::reach(at);
                 reader_.seek(at);
                 for (count = 0; count < list.room() && reader_.offset_bytes() < end_bytes; ++count) numbers.varint();
                 size_bytes = reader_.offset_bytes() - at;
