@@ -42,13 +42,24 @@ public:
     QByteArray layout(const QString& part) const { return values_.value("layout/" + part).toByteArray(); }
     void set_layout(const QString& part, const QByteArray& state) { store("layout/" + part, state); }
 
+    /// Sets a damaged file aside. From now on, `noted` tells of that, and once of a file that cannot be written.
+    void report_trouble();
+
 signals:
     void changed();
+    void noted(const QString& note);
 
 private:
     void store(const QString& key, const QVariant& value);
+    /// After the writing before it.
+    void write_soon(const QVariantMap& values);
 
     QVariantMap values_;
+    bool is_reporting_ = false;
+    /// Until the file is set aside, nothing is written to it.
+    bool is_damaged_ = false;
+    /// Only the writing touches it.
+    bool has_failed_ = false;
     /// Writing syncs the file, which can take seconds behind a large save.
     std::future<void> writing_;
 };
