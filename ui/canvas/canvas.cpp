@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ui/canvas/cell_speaker.h"
 #include "ui/canvas/scroll_link.h"
 #include "ui/common/text.h"
 
@@ -44,6 +45,7 @@ Canvas::Canvas(Services& services, TabModel& model, Presentation& presentation, 
     connect(&model_, &TabModel::rebound, this, [this] { reported_error_.clear(); });
     connect(&model_, &TabModel::jumped, this, &Canvas::center_on_cursor);
     take_sheet();
+    new CellSpeaker(this, services.background, model_, [this] { return rect_of(model_.selection().cursor).toRect(); });
 }
 
 void Canvas::look_as(const Canvas& other) {
@@ -205,7 +207,8 @@ void Canvas::paintEvent(QPaintEvent* /*event*/) {
     } else {
         painter.setPen(theme().muted);
         painter.drawText(viewport()->rect(), Qt::AlignCenter,
-                         "No values: this view has the shape " + text_of(model_.plane().map().shape().to_string()));
+                         "No values: this view has the shape " + text_of(model_.plane().map().shape().to_string()) +
+                             ".\nCtrl+L changes the view; x is the whole tensor.");
     }
     if (is_complete() && !std::exchange(is_painted_, true))
         QMetaObject::invokeMethod(this, &Canvas::painted, Qt::QueuedConnection);

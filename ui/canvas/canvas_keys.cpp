@@ -19,8 +19,7 @@ bool CanvasKeys::eventFilter(QObject* /*watched*/, QEvent* event) {
 bool CanvasKeys::move(const QKeyEvent& key) {
     const bool to_edge = key.modifiers().testFlag(Qt::ControlModifier);
     const bool shift = key.modifiers().testFlag(Qt::ShiftModifier);
-    const bool enters = key.key() == Qt::Key_Return || key.key() == Qt::Key_Enter || key.key() == Qt::Key_Tab ||
-                        key.key() == Qt::Key_Backtab;
+    const bool enters = key.key() == Qt::Key_Return || key.key() == Qt::Key_Enter;
     const bool extends = shift && !enters;
     const Cell last{model_.sheet()->rows() - 1, model_.sheet()->columns() - 1};
     const ScrollAxis& rows = canvas_.camera().rows;
@@ -42,8 +41,6 @@ bool CanvasKeys::move(const QKeyEvent& key) {
         case Qt::Key_PageDown: turn_page(std::min(page, last.row - cell.row)); break;
         case Qt::Key_Return:
         case Qt::Key_Enter: cell.row += shift ? -1 : 1; break;
-        case Qt::Key_Tab: ++cell.column; break;
-        case Qt::Key_Backtab: --cell.column; break;
         default: return false;
     }
     model_.select({extends ? model_.selection().cursor : cell, cell});

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "ui/canvas/cell_speaker.h"
 #include "ui/canvas/glyph_batch.h"
 #include "ui/canvas/legend.h"
 #include "ui/canvas/scroll_link.h"
@@ -16,6 +17,7 @@ TileGrid::TileGrid(Services& services, TabModel& model, Presentation& presentati
     : model_(model), presentation_(presentation), coloring_(coloring), feed_(services) {
     setFrameShape(QFrame::NoFrame);
     setAccessibleName("Tiles");
+    new CellSpeaker(this, services.background, model);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
     setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOn);
     link_scroll_bar(verticalScrollBar(), grid_.rows, [this] { refresh(); });

@@ -60,7 +60,11 @@ void LineChart::set_lines(SourcePtr matrix, QStringList names, QString note) {
 }
 
 void LineChart::set_marked(const Range& indices) {
-    marked_ = indices;
+    const bool has_moved = std::exchange(marked_, indices) != indices;
+    // So the keys pan a chart that is zoomed in.
+    if (has_moved && indices.count == 1 && indices.start < length_ &&
+        (indices.start < frame_.window.start || indices.start > frame_.window.last()))
+        move_window(indices.start, -static_cast<double>(frame_.window.count) / 2, frame_.window.count);
     viewport()->update();
 }
 
@@ -134,7 +138,7 @@ void LineChart::drawForeground(QPainter* painter, const QRectF& /*rect*/) {
     if (const std::optional<Envelope>& envelope = feed_.envelope()) {
         paint_gap_marks(*painter, frame_, *envelope);
         if (role_ == Role::Picture) paint_line_names(*painter, frame_, names_);
-        if (!has_finite_) paint_note(*painter, "No value here is finite");
+        if (!has_finite_) paint_note(*painter, "No value here is finite. Ctrl+1 shows them.");
         if (!envelope->is_exact) {
             painter->setFont(number_font(11));
             painter->setPen(theme().unsaved);

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "ui/canvas/cell_speaker.h"
+
 namespace loupe::ui {
 namespace {
 
@@ -27,6 +29,7 @@ SourcePtr lines_of(const TabModel& model, bool are_rows, const Range& lines) {
 
 LinesView::LinesView(Services& services, TabModel& model, Presentation& presentation)
     : LineChart(services, Role::Picture), model_(model), presentation_(presentation) {
+    new CellSpeaker(this, services.background, model);
     connect(&model, &TabModel::sheet_changed, this, &LinesView::refresh);
     connect(&model, &TabModel::selection_changed, this, &LinesView::refresh);
     connect(&model.labels(), &AxisLabels::changed, this, [this] {
@@ -70,13 +73,22 @@ void LinesView::hideEvent(QHideEvent* /*event*/) {
 void LinesView::keyPressEvent(QKeyEvent* event) {
     const int key = event->key();
     const int across = key == Qt::Key_Down ? 1 : key == Qt::Key_Up ? -1 : 0;
-    const int along = key == Qt::Key_Right ? 1 : key == Qt::Key_Left ? -1 : 0;
-    if (key == Qt::Key_Return || key == Qt::Key_Enter) return emit opened();
-    if (across == 0 && along == 0) return event->ignore();
     const bool are_rows = presentation_.lines_are_rows();
     const auto [cursor, corner] = model_.selection();
     const bool extends = event->modifiers().testFlag(Qt::ShiftModifier);
     Cell moved = extends ? corner : cursor;
+    const std::int64_t before = are_rows ? moved.column : moved.row;
+    const std::int64_t after = (are_rows ? model_.sheet()->columns() : model_.sheet()->rows()) - 1 - before;
+    const std::int64_t page = std::max<std::int64_t>(frame().window.count / 10, 1);
+    const std::int64_t along = key == Qt::Key_Right      ? 1
+                               : key == Qt::Key_Left     ? -1
+                               : key == Qt::Key_PageDown ? std::min(page, after)
+                               : key == Qt::Key_PageUp   ? -std::min(page, before)
+                               : key == Qt::Key_End      ? after
+                               : key == Qt::Key_Home     ? -before
+                                                         : 0;
+    if (key == Qt::Key_Return || key == Qt::Key_Enter) return emit opened();
+    if (across == 0 && along == 0) return event->ignore();
     moved.row += are_rows ? across : along;
     moved.column += are_rows ? along : across;
     model_.select({extends ? cursor : moved, moved});

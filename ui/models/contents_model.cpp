@@ -65,6 +65,11 @@ void ContentsModel::set_filter(const QString& text) {
     }
 }
 
+bool ContentsModel::has_no_match() const {
+    return is_filtered() &&
+           std::ranges::all_of(files_, [](const auto& file) { return file->search_index && file->matches.empty(); });
+}
+
 void ContentsModel::start_indexing(OpenFile& file) {
     if (file.indexing) return;
     const auto finish = [this, &file](SearchIndex search_index) {
@@ -193,6 +198,7 @@ QVariant ContentsModel::data(const QModelIndex& index, int role) const {
             if (node.kind == Kind::File) return path_text(document.path().filename());
             return node.label.empty() ? path_text(document.path().stem()) : text_of(node.label);
         case Qt::ToolTipRole: return plain_tooltip(tooltip(node));
+        case Qt::AccessibleDescriptionRole:
         case DetailRole: return detail(node);
         case UnsavedRole: return node.kind == Kind::File && document.is_modified();
         default: return {};

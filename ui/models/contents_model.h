@@ -36,6 +36,8 @@ public:
     /// Each word must be in a tensor's name, dtype or shape.
     void set_filter(const QString& text);
     bool is_filtered() const { return !words_.empty(); }
+    /// Whether the filter has been through every file, and found nothing.
+    bool has_no_match() const;
 
     static ContentsNode& node_at(const QModelIndex& index) {
         return *static_cast<ContentsNode*>(index.internalPointer());

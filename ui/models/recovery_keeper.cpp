@@ -76,7 +76,8 @@ void RecoveryKeeper::write(const std::shared_ptr<Kept>& kept) {
         },
         [this, finish, had_failed = kept->has_failed](const Error& error) {
             finish(true);
-            if (!had_failed) emit failed(QString("The edits would not survive a crash: ") + error.what());
+            if (!had_failed)
+                emit failed(QString("The edits would not survive a crash, so save them soon: ") + error.what());
         });
 }
 

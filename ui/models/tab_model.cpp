@@ -103,7 +103,7 @@ void TabModel::go_to(const Dims& index) {
     } else if (index.size() == stack_rank) {
         Plane moved = plane_;
         const auto place = moved.go_to(index);
-        if (!place) throw_invalid("the view's ranges leave that element out");
+        if (!place) throw_invalid("the view's ranges leave that element out; widen them, or enter x as the view");
         set_plane(std::move(moved));
         cell = {place->first, place->second};
     } else {

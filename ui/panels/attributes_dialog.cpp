@@ -15,7 +15,8 @@ namespace {
 /// The whole value, as a user would type it.
 std::string typed_form(const ConstTensorView& values) {
     constexpr std::int64_t most_typed_values = 10'000;
-    if (values.size() > most_typed_values) throw_invalid("it has too many values to be edited by hand");
+    if (values.size() > most_typed_values)
+        throw_invalid("it has too many values to be edited by hand; `tensorloupe edit --attr` can set it");
     if (values.rank() == 0) return cell_text(values.at({}));
     std::string text = "[";
     for (std::int64_t i = 0; i < values.shape()[0]; ++i) {
@@ -101,6 +102,7 @@ void AttributesDialog::show_attributes(std::vector<Attribute> attributes) {
     const std::string obstacle = document_->obstacle(Step::Kind::SetAttribute, owner_);
     QString summary = counted(static_cast<std::int64_t>(count), "attribute");
     if (count > attributes_.size()) summary += "; the first " + count_text(std::ssize(attributes_)) + " are listed";
+    if (count == 0 && obstacle.empty()) summary = "No attributes yet. Add makes one.";
     note_->setText(obstacle.empty() ? summary : summary + ". Read-only: " + text_of(obstacle));
     set_invalid(note_, false);
     enable_buttons();

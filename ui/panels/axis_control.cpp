@@ -39,6 +39,7 @@ AxisControl::AxisControl(TabModel& model, int axis, std::function<bool()> is_sho
     role_->setFont(interface_font(12));
     slider_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
     slider_->setMinimumWidth(64);
+    play_->setFocusPolicy(Qt::TabFocus);
     set_look(box_, "compact");
     box_->setFont(number_font());
     box_->setAlignment(Qt::AlignCenter);
@@ -67,6 +68,9 @@ void AxisControl::show_axis() {
     show_labels();
     size_->setText(QString::number(axis().size));
     role_->setText(indexed ? "▾" : axis().role == Role::Rows ? "rows ▾" : "columns ▾");
+    role_->setAccessibleName(name_->text() + (indexed                     ? " has one index"
+                                              : axis().role == Role::Rows ? " runs along the rows"
+                                                                          : " runs along the columns"));
     play_->setVisible(slides);
     slider_->setVisible(slides);
     setSizePolicy(slides ? QSizePolicy::Expanding : QSizePolicy::Fixed, QSizePolicy::Fixed);
@@ -175,6 +179,7 @@ void AxisControl::fill_role_menu(QMenu* menu) {
 
 void AxisControl::set_playing(bool playing) {
     playing ? timer_.start() : timer_.stop();
+    play_->setAccessibleName(playing ? "Pause" : "Play through this axis");
     play_->set_symbol(playing ? Symbol::Pause : Symbol::Play);
 }
 

@@ -1,5 +1,6 @@
 #include "ui/panels/banner.h"
 
+#include "ui/common/spoken.h"
 #include "ui/common/symbol_button.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
@@ -18,6 +19,7 @@ void Banner::lay_out() {
     label_->setWordWrap(true);
     label_->setFont(interface_font(12));
     auto* close = new SymbolButton(Symbol::Close, "Dismiss");
+    close->setFocusPolicy(Qt::TabFocus);
     auto* layout = make_layout<QHBoxLayout>(this, {11, 5, 6, 5}, 10);
     layout->addWidget(label_, 1);
     layout->addWidget(offers_);
@@ -33,6 +35,7 @@ void Banner::tell(const QString& text, const Offers& offers) {
     label_->setText(shown);
     offers_->set_offers(offers);
     setHidden(text.isEmpty());
+    speak_alert(this, shown);
 }
 
 }  // namespace loupe::ui

@@ -14,11 +14,13 @@ CommandPalette::CommandPalette(QWidget* parent, const QMenuBar& menus) : QWidget
     set_look(this, "floating");
     setAttribute(Qt::WA_NoMousePropagation);
     box_->setObjectName("command");
+    box_->setAccessibleName("Command");
     box_->setPlaceholderText("Type a command");
     box_->setAcceptDrops(false);
     box_->installEventFilter(this);
     set_look(list_, "choices");
     list_->setObjectName("commands");
+    list_->setAccessibleName("Commands");
     list_->setColumnCount(2);
     list_->setHeaderHidden(true);
     list_->setRootIsDecorated(false);
@@ -79,19 +81,24 @@ void CommandPalette::narrow() {
         item->setFont(1, interface_font(12));
         item->setDisabled(!action->isEnabled());
     }
+    if (list_->topLevelItemCount() == 0)
+        (new QTreeWidgetItem(list_, {"No command has those words. Try fewer."}))->setDisabled(true);
     step(1);
     const int lines = std::min(list_->topLevelItemCount(), most_shown);
-    list_->setVisible(lines > 0);
     const QRect room = parentWidget()->rect();
     const int wide = std::min(560, room.width() - 32);
-    const int high = box_->sizeHint().height() + 22 + (lines > 0 ? lines * list_->sizeHintForRow(0) + 8 : 0);
+    const int high = box_->sizeHint().height() + 22 + lines * list_->sizeHintForRow(0) + 8;
     setGeometry((room.width() - wide) / 2, 70, wide, std::min(high, room.height() - 90));
 }
 
 void CommandPalette::step(int direction) {
     int row = list_->indexOfTopLevelItem(list_->currentItem()) + direction;
     while (list_->topLevelItem(row) != nullptr && list_->topLevelItem(row)->isDisabled()) row += direction;
-    if (QTreeWidgetItem* item = list_->topLevelItem(row)) list_->setCurrentItem(item);
+    QTreeWidgetItem* item = list_->topLevelItem(row);
+    if (item == nullptr) return;
+    list_->setCurrentItem(item);
+    // The focus stays in the box.
+    box_->setAccessibleDescription(item->text(0));
 }
 
 void CommandPalette::run(const QTreeWidgetItem* item) {

@@ -16,6 +16,7 @@ using Kind = ContentsNode::Kind;
 
 ContentsPanel::ContentsPanel(ContentsModel& model) : model_(model) {
     filter_->setObjectName("filter");
+    filter_->setAccessibleName("Filter the tensors");
     filter_->setPlaceholderText("Filter by name, dtype or shape");
     filter_->setAcceptDrops(false);
     filter_->installEventFilter(this);
@@ -32,6 +33,7 @@ ContentsPanel::ContentsPanel(ContentsModel& model) : model_(model) {
     tree_->setContextMenuPolicy(Qt::CustomContextMenu);
     tree_->viewport()->setAttribute(Qt::WA_Hover);
     tree_->setModel(&model);
+    setFocusProxy(tree_);
     tree_->installEventFilter(this);
     tree_->viewport()->installEventFilter(this);
 
@@ -65,6 +67,7 @@ ContentsPanel::ContentsPanel(ContentsModel& model) : model_(model) {
     connect(&model, &ContentsModel::flags_changed, tree_->viewport(), qOverload<>(&QWidget::update));
     connect(&model, &ContentsModel::listed, this, &ContentsPanel::continue_revealing);
     connect(&model, &ContentsModel::modelReset, this, [this] {
+        tell_of_no_match();
         restore_expansion({});
         is_revealed_ = false;
         continue_revealing();
@@ -165,6 +168,17 @@ void ContentsPanel::restore_expansion(const QModelIndex& parent) {
         model_.fetchMore(index);
         if (!model_.is_filtered()) restore_expansion(index);
     }
+}
+
+void ContentsPanel::tell_of_no_match() {
+    if (no_match_ == nullptr && model_.has_no_match()) {
+        no_match_ = make_label("No tensor has all those words. Try fewer, or press Esc to see all.", "muted");
+        no_match_->setObjectName("no_match");
+        no_match_->setWordWrap(true);
+        no_match_->setContentsMargins(12, 0, 10, 10);
+        static_cast<QVBoxLayout*>(layout())->insertWidget(1, no_match_);
+    }
+    if (no_match_ != nullptr) no_match_->setVisible(model_.has_no_match());
 }
 
 void ContentsPanel::show_menu(QPoint point) {

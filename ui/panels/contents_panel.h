@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
 #include <QTreeView>
@@ -43,11 +44,14 @@ private:
     bool take_press(QPoint point);
     void continue_revealing();
     void restore_expansion(const QModelIndex& parent);
+    void tell_of_no_match();
     void show_menu(QPoint point);
 
     ContentsModel& model_;
     QLineEdit* filter_ = new QLineEdit;
     QTreeView* tree_ = new QTreeView;
+    /// Made when it is first needed.
+    QLabel* no_match_ = nullptr;
     std::weak_ptr<Document> wanted_document_;
     std::string wanted_name_;
     bool is_revealed_ = true;

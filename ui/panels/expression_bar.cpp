@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/tensor/literal.h"
+#include "ui/common/spoken.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
@@ -119,6 +120,7 @@ void ExpressionBar::fit_shape() {
 void ExpressionBar::show_error(const QString& message) {
     error_->setText(message);
     error_->setHidden(message.isEmpty());
+    if (!message.isEmpty()) speak_alert(error_, message);
 }
 
 }  // namespace loupe::ui

@@ -115,7 +115,7 @@ void FindPanel::follow() {
     stepping_.stop();
     lull_.stop();
     show_matches({});
-    tell({});
+    tell(condition_ ? "" : "Type a condition and press Enter. It searches every slice.");
     if (!model_ || !condition_ || !isVisible()) return;
     const double bytes = byte_size(searched_view(model_->plane()).shape(), model_->sheet()->dtype());
     bytes > most_unasked_scan_bytes ? tell("Enter searches " + size_text(bytes)) : lull_.start();

@@ -6,6 +6,7 @@
 
 #include <limits>
 
+#include "ui/common/spoken.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 
@@ -23,6 +24,7 @@ FormDialog::FormDialog(QWidget* parent, Form form)
     for (const Field& field : form_.fields) {
         QLineEdit* box = boxes_.emplace_back(new QLineEdit);
         box->setObjectName(field.label);
+        box->setAccessibleName(field.label);
         box->setFont(number_font(13));
         box->setMinimumWidth(380);
         box->setMaxLength(std::numeric_limits<int>::max());
@@ -66,6 +68,7 @@ void FormDialog::finish(const Error* error) {
     if (error == nullptr) return accept();
     error_->setText(QString(error->what()).left(600));
     error_->show();
+    speak_alert(error_, error_->text());
     accept_->setEnabled(true);
     accept_->setDefault(true);
 }

@@ -35,6 +35,7 @@ public:
         const std::int64_t position = position_at(line);
         if (role == Qt::ForegroundRole) return position > positions_.present ? theme().muted : theme().text;
         if (role != Qt::DisplayRole || !document) return {};
+        if (positions_.size == 0) return "No edits yet. Type over a cell, or press Ctrl+K for a statement.";
         if (position == 0) return positions_.saved == 0 ? "As saved" : "As opened";
         return QString("%1.  %2%3")
             .arg(QString::number(position), text_of(document->step_in_words(position - 1)).simplified(),

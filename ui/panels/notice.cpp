@@ -2,6 +2,7 @@
 
 #include <QEvent>
 
+#include "ui/common/spoken.h"
 #include "ui/common/symbol_button.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
@@ -14,6 +15,7 @@ Notice::Notice(QWidget* parent) : QWidget(parent), label_(make_label()) {
     label_->setTextInteractionFlags(Qt::TextSelectableByMouse);
     label_->setFocusPolicy(Qt::NoFocus);
     auto* close = new SymbolButton(Symbol::Close, "Dismiss");
+    close->setFocusPolicy(Qt::TabFocus);
     auto* layout = make_layout<QHBoxLayout>(this, {14, 10, 8, 10}, 10);
     auto* column = make_layout<QVBoxLayout>(nullptr, {}, 6);
     column->addWidget(label_);
@@ -42,6 +44,7 @@ void Notice::add(const QString& message, const Offers& offers) {
     show();
     place();
     raise();
+    speak_alert(this, shown);
 }
 
 void Notice::add_note(const QString& message) {

@@ -1,6 +1,7 @@
 #include "ui/panels/overview_page.h"
 
 #include <QHeaderView>
+#include <QMenu>
 #include <QStyledItemDelegate>
 
 #include <algorithm>
@@ -92,6 +93,7 @@ OverviewPage::OverviewPage(Overview& overview)
     view_->horizontalHeader()->setStretchLastSection(true);
     view_->horizontalHeader()->setSortIndicator(OverviewTable::Name, Qt::AscendingOrder);
     view_->setSortingEnabled(true);
+    view_->setContextMenuPolicy(Qt::CustomContextMenu);
     setFocusProxy(view_);
 
     auto* header = make_layout<QHBoxLayout>(nullptr, {14, 8, 10, 4}, 10);
@@ -106,6 +108,7 @@ OverviewPage::OverviewPage(Overview& overview)
     connect(scan_, &QPushButton::clicked, &overview, &Overview::scan);
     connect(view_, &QTableView::clicked, this, &OverviewPage::go_to_cell_of);
     connect(view_, &QTableView::activated, this, [this](const QModelIndex& index) { pick(index, std::nullopt); });
+    connect(view_, &QTableView::customContextMenuRequested, this, &OverviewPage::show_menu);
     overview.list();
     show_state();
     fit_columns();
@@ -146,6 +149,36 @@ void OverviewPage::fit_columns() {
 
 void OverviewPage::pick(const QModelIndex& index, std::optional<Dims> cell) {
     emit picked({document(), table_->item_at(index).entry.name, true, std::move(cell)});
+}
+
+void OverviewPage::show_menu(QPoint point) {
+    auto* menu = new QMenu(this);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    if (const QModelIndex index = view_->currentIndex(); index.isValid()) {
+        const Overview::Item& item = table_->item_at(index);
+        const auto add = [&](const QString& text, const std::optional<Dims>& cell) {
+            menu->addAction(text, this, [this, name = item.entry.name, cell] {
+                emit picked({document(), name, true, cell});
+            });
+        };
+        add("&Open", std::nullopt);
+        if (item.summary) {
+            const Statistics& all = item.summary->statistics;
+            if (const auto cell = item.summary->first_non_finite()) add("Go to the &First NaN or Inf", cell);
+            if (all.minimum) add("Go to the Mi&nimum", all.minimum->index);
+            if (all.maximum) add("Go to the Ma&ximum", all.maximum->index);
+        }
+    }
+    QMenu* sorting = menu->addMenu("&Sort By");
+    const QHeaderView* header = view_->horizontalHeader();
+    for (int column = 0; column < OverviewTable::Spread; ++column) {
+        const bool is_sorted = column == header->sortIndicatorSection();
+        const auto order =
+            is_sorted && header->sortIndicatorOrder() == Qt::AscendingOrder ? Qt::DescendingOrder : Qt::AscendingOrder;
+        add_choice(sorting, table_->headerData(column, Qt::Horizontal, Qt::DisplayRole).toString(), is_sorted,
+                   [this, column, order] { view_->sortByColumn(column, order); });
+    }
+    menu->popup(view_->viewport()->mapToGlobal(point));
 }
 
 void OverviewPage::go_to_cell_of(const QModelIndex& index) {

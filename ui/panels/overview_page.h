@@ -10,7 +10,7 @@
 namespace loupe::ui {
 
 /// The Overview tab of a file. A click on a flag or an extreme goes to that cell; Enter or a double click opens the
-/// tensor.
+/// tensor. The context menu does those, and sorts, for the keyboard.
 class OverviewPage : public QWidget {
     Q_OBJECT
 
@@ -26,6 +26,7 @@ private:
     void show_state();
     void fit_columns();
     void pick(const QModelIndex& index, std::optional<Dims> cell);
+    void show_menu(QPoint point);
     void go_to_cell_of(const QModelIndex& index);
 
     Overview& overview_;

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "ui/common/spoken.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 
@@ -20,6 +21,7 @@ Prompt::Prompt(QWidget* parent) : QWidget(parent), title_(make_label({}, "muted"
     box_->setMaxLength(std::numeric_limits<int>::max());
     box_->installEventFilter(this);
     set_look(suggestions_, "choices");
+    suggestions_->setAccessibleName("Suggestions");
     suggestions_->setFont(number_font());
     suggestions_->setFocusPolicy(Qt::NoFocus);
     suggestions_->setVerticalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
@@ -75,6 +77,7 @@ void Prompt::answer(const QString& text) {
         point_at_mistake(box_, error);
         error_->setText(error.what());
         error_->show();
+        speak_alert(error_, error_->text());
         return place();
     }
     finish();

@@ -5,7 +5,9 @@
 #include <QGuiApplication>
 #include <QMenu>
 #include <QPainter>
+#include <QScrollArea>
 
+#include "ui/common/spoken.h"
 #include "ui/common/theme.h"
 
 namespace loupe::ui {
@@ -47,9 +49,11 @@ bool fits_one_line(const PropertyList::Row& row, int width) {
 
 }  // namespace
 
-PropertyList::PropertyList(const QString& title, QWidget* controls) : controls_(controls) {
+PropertyList::PropertyList(const QString& title, QWidget* controls)
+    : controls_(controls), spoken_(new Spoken(this, Spoken::Item::Row)) {
     if (controls != nullptr) controls->setParent(this);
     setMouseTracking(true);
+    setFocusPolicy(Qt::TabFocus);
     setObjectName(title);
     setAccessibleName(title);
     hide();
@@ -61,7 +65,47 @@ void PropertyList::set_rows(std::vector<Row> rows) {
     rows_ = std::move(rows);
     setHidden(rows_.empty());
     if (heightForWidth(width()) != old_height) updateGeometry();
+    set_current(current_);
+}
+
+void PropertyList::set_current(int row) {
+    current_ = std::max(std::min(row, static_cast<int>(rows_.size()) - 1), 0);
+    if (hasFocus() && !rows_.empty())
+        spoken_->say(rows_[current_].name + ": " + rows_[current_].value, places(width())[current_]);
     update();
+}
+
+bool PropertyList::event(QEvent* event) {
+    if (event->type() == QEvent::FocusIn) set_current(current_);
+    if (event->type() == QEvent::ShortcutOverride && static_cast<QKeyEvent*>(event)->matches(QKeySequence::Copy) &&
+        hasFocus()) {
+        event->accept();
+        return true;
+    }
+    return QWidget::event(event);
+}
+
+void PropertyList::keyPressEvent(QKeyEvent* event) {
+    if (!hasFocus() || rows_.empty()) return event->ignore();
+    if (event->matches(QKeySequence::Copy)) return QGuiApplication::clipboard()->setText(rows_[current_].value);
+    switch (event->key()) {
+        case Qt::Key_Up: set_current(current_ - 1); break;
+        case Qt::Key_Down: set_current(current_ + 1); break;
+        case Qt::Key_Home: set_current(0); break;
+        case Qt::Key_End: set_current(static_cast<int>(rows_.size())); break;
+        case Qt::Key_Space:
+        case Qt::Key_Return:
+        case Qt::Key_Enter: return follow_link(&rows_[current_]);
+        default: return event->ignore();
+    }
+    for (QWidget* above = parentWidget(); above != nullptr; above = above->parentWidget()) {
+        auto* area = qobject_cast<QScrollArea*>(above);
+        if (area != nullptr) area->ensureVisible(0, mapTo(area->widget(), places(width())[current_].center()).y());
+    }
+}
+
+void PropertyList::follow_link(const Row* row) {
+    if (row != nullptr && row->look != Row::Look::Plain && !is_dimmed_) emit clicked(QString(row->name));
 }
 
 void PropertyList::set_dimmed(bool dimmed) {
@@ -89,9 +133,7 @@ void PropertyList::mouseMoveEvent(QMouseEvent* event) {
 }
 
 void PropertyList::mousePressEvent(QMouseEvent* event) {
-    const Row* row = row_at(event->pos());
-    if (row != nullptr && row->look != Row::Look::Plain && event->button() == Qt::LeftButton && !is_dimmed_)
-        emit clicked(QString(row->name));
+    if (event->button() == Qt::LeftButton) follow_link(row_at(event->pos()));
 }
 
 QString PropertyList::value_of(const QString& name) const {
@@ -127,6 +169,8 @@ void PropertyList::paintEvent(QPaintEvent* event) {
     const std::vector<QRect> rects = places(width());
     for (std::size_t i = 0; i < rows_.size(); ++i) {
         if (!rects[i].intersects(event->rect())) continue;
+        if (hasFocus() && i == static_cast<std::size_t>(current_))
+            painter.fillRect(rects[i].adjusted(-6, 0, 6, 0), theme().selected);
         QRect line(rects[i].topLeft(), QSize(rects[i].width(), row_px));
         painter.setFont(interface_font(12));
         painter.setPen(theme().muted);
@@ -152,7 +196,8 @@ void PropertyList::paintEvent(QPaintEvent* event) {
 }
 
 void PropertyList::contextMenuEvent(QContextMenuEvent* event) {
-    const Row* row = row_at(event->pos());
+    const Row* row =
+        event->reason() == QContextMenuEvent::Keyboard && !rows_.empty() ? &rows_[current_] : row_at(event->pos());
     if (row == nullptr) return;
     auto* menu = new QMenu(this);
     menu->setAttribute(Qt::WA_DeleteOnClose);

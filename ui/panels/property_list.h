@@ -6,8 +6,11 @@
 
 namespace loupe::ui {
 
+class Spoken;
+
 /// A titled list of names and values. A value that does not fit beside its name wraps below it.
-/// The context menu copies a value. It hides while it is empty.
+/// Up and Down go through the rows, and Enter follows a link. The context menu or Ctrl+C copies a value. It hides while
+/// it is empty.
 class PropertyList : public QWidget {
     Q_OBJECT
 
@@ -38,6 +41,8 @@ signals:
     void clicked(const QString& name);
 
 protected:
+    bool event(QEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
     void resizeEvent(QResizeEvent* event) override;
     void mouseMoveEvent(QMouseEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
@@ -49,8 +54,14 @@ private:
     std::vector<QRect> places(int width) const;
     /// Null if there is none.
     const Row* row_at(QPoint point) const;
+    void follow_link(const Row* row);
+    /// Clamps it to the rows.
+    void set_current(int row);
 
     QWidget* controls_;
+    Spoken* spoken_;
+    /// The row that the keys are on.
+    int current_ = 0;
     std::vector<Row> rows_;
     bool is_dimmed_ = false;
 };

@@ -79,6 +79,10 @@ RawDialog::RawDialog(QWidget* parent, Services& services, std::filesystem::path 
 
 void RawDialog::lay_out() {
     dtype_->setObjectName("dtype");
+    dtype_->setAccessibleName("Type");
+    shape_->setAccessibleName("Shape");
+    offset_->setAccessibleName("Offset in bytes");
+    suggestions_->setAccessibleName("Shapes that fit");
     dtype_->setMaxVisibleItems(24);
     dtype_->setMinimumHeight(30);
     shape_->setObjectName("shape");

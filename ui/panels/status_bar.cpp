@@ -1,5 +1,6 @@
 #include "ui/panels/status_bar.h"
 
+#include "ui/common/spoken.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
@@ -23,6 +24,7 @@ StatusBar::StatusBar(Services& services, Tasks& tasks)
     task_->setMaximumWidth(400);
     progress_->setFixedSize(140, 4);
     progress_->setTextVisible(false);
+    progress_->setAccessibleName("Progress");
     auto* content = new QWidget;
     auto* layout = make_layout<QHBoxLayout>(content, {10, 0, 10, 0}, 16);
     for (QWidget* part :
@@ -35,7 +37,10 @@ StatusBar::StatusBar(Services& services, Tasks& tasks)
     news_timer_.setSingleShot(true);
     news_timer_.setInterval(8000);
     progress_timer_.setInterval(50);
-    connect(&news_timer_, &QTimer::timeout, news_, &QLabel::clear);
+    connect(&news_timer_, &QTimer::timeout, this, [this] {
+        news_->clear();
+        speak_alert(news_, {});
+    });
     connect(&progress_timer_, &QTimer::timeout, this, &StatusBar::show_task);
     connect(&tasks, &Tasks::changed, this, &StatusBar::show_task);
     connect(cancel_, &QToolButton::clicked, this, [this] {
@@ -60,6 +65,7 @@ void StatusBar::show_state(const TabModel* model) {
 
 void StatusBar::announce(const QString& news) {
     news_->setText(news);
+    speak_alert(news_, news);
     news_timer_.start();
 }
 

@@ -80,7 +80,8 @@ void Clipboard::copy(const TabModel& model) {
 void Clipboard::paste(TabModel& model) {
     const bool is_ours = copied_.sheet && token_on_clipboard() == copied_.token;
     const QString text = is_ours ? QString() : QGuiApplication::clipboard()->text();
-    if (!is_ours && text.isEmpty()) throw_invalid("The clipboard holds no text.");
+    if (!is_ours && text.isEmpty())
+        throw_invalid("The clipboard holds no text. Copy cells here or in a spreadsheet first.");
     const auto covered = std::make_shared<Region>();
     editing_.apply(
         model.document(), model.tensor(), "Pasting",
