@@ -1,4 +1,5 @@
 #include <QAbstractItemModelTester>
+#include <QFileOpenEvent>
 #include <QPushButton>
 #include <QTest>
 
@@ -65,11 +66,43 @@ private slots:
         QCOMPARE(user.tabs(), QStringList("wte"));
     }
 
-    void opens_the_sample() {
+    void opens_a_file_that_the_finder_sends() {
         WindowDriver user;
-        user.click(user.find<QAbstractButton>("sample"));
-        QCOMPARE(user.tabs(), QStringList("ripples.npy"));
-        QVERIFY(!user.fact("Value").isEmpty());
+        QFileOpenEvent event(QUrl::fromLocalFile(ui::path_text(write_model(user.folder()))));
+        QCoreApplication::sendEvent(qApp, &event);
+        user.settle();
+        QCOMPARE(user.tabs(), QStringList("wte"));
+    }
+
+    void cancels_a_slow_file_and_those_that_wait() {
+        WindowDriver user;
+        const auto table = user.folder().write("slow.csv", QByteArray("1,2,3,4\n").repeated(4 << 20).toStdString());
+        user.window().open({{.path = table}, {.path = write_model(user.folder())}});
+        user.find<QAbstractButton>("cancel")->click();
+        user.settle();
+        QCOMPARE(user.tabs(), QStringList());
+        QCOMPARE(user.notice(), "");
+        QVERIFY(user.find<ui::WelcomePage>()->isVisible());
+        user.drop_values(counting_floats({2}).view());
+        QCOMPARE(user.tabs(), QStringList("a.npy"));
+    }
+
+    void each_sample_shows_its_mode() {
+        WindowDriver user;
+        for (const auto& [name, mode] : {std::pair{"correlation", ui::Mode::Values},
+                                         {"ripples", ui::Mode::HeatMap},
+                                         {"julia", ui::Mode::Image},
+                                         {"signals", ui::Mode::Lines},
+                                         {"filters", ui::Mode::Tiles}}) {
+            user.click(user.find<QAbstractButton>(name));
+            QCOMPARE(user.tabs(), QStringList(name));
+            QCOMPARE(user.page().mode(), mode);
+            // So a click in the tree shows it the same way.
+            QCOMPARE(user.page().presentation().suited_mode(), mode);
+            QVERIFY(!user.fact("Value").isEmpty());
+            QVERIFY(!user.notice().isEmpty());
+            user.press("Ctrl+Shift+W");
+        }
     }
 
     void browses_folded_names_in_natural_order() {
@@ -98,7 +131,11 @@ private slots:
         QCOMPARE(user.lines(), QStringList({"model.safetensors", "h.10.weight"}));
         user.press("Return");
         QCOMPARE(user.model().title(), "h.10.weight");
-        user.press("Ctrl+P Esc");
+        user.press("Ctrl+P");
+        user.type("nothing");
+        QVERIFY(user.find<QLabel>("no_match")->isVisible());
+        user.press("Esc");
+        QVERIFY(!user.find<QLabel>("no_match")->isVisible());
         QCOMPARE(user.lines().size(), 7);
     }
 

@@ -74,6 +74,7 @@ void WindowDriver::restart() {
     window_->open({});
     window_->show();
     window_->offer_left_over_edits();
+    window_->tell_of_settings();
     settle();
 }
 

@@ -1,8 +1,7 @@
 #include "ui/common/icons.h"
 
-#include <array>
-
-#include "ui/common/theme.h"
+#include <QFile>
+#include <QSvgRenderer>
 
 namespace loupe::ui {
 
@@ -26,36 +25,24 @@ void paint_symbol(QPainter& painter, Symbol symbol, QPointF center, const QColor
     painter.restore();
 }
 
-void paint_logo(QPainter& painter, const QRectF& square) {
-    constexpr std::array<double, 9> values{-1, -0.6, 0.45, -0.6, 0.45, 1, 0.45, 1, 0.7};
-    const Theme& colors = theme();
-    painter.save();
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.translate(square.topLeft());
-    painter.scale(square.width() / 64, square.height() / 64);
-    painter.setPen(Qt::NoPen);
-    for (int row = 0; row < 3; ++row) {
-        for (int column = 0; column < 3; ++column) {
-            const double value = values[row * 3 + column];
-            painter.setBrush(mixed(colors.neutral, value < 0 ? colors.negative : colors.positive, std::abs(value)));
-            painter.drawRoundedRect(QRectF(12 + column * 11, 12 + row * 11, 10, 10), 2, 2);
-        }
-    }
-    painter.setBrush(Qt::NoBrush);
-    painter.setPen(QPen(colors.muted, 3.5));
-    painter.drawEllipse(QPointF(28, 28), 25.5, 25.5);
-    painter.setPen(QPen(colors.muted, 6, Qt::SolidLine, Qt::RoundCap));
-    painter.drawLine(QPointF(48.5, 48.5), QPointF(60, 60));
-    painter.restore();
+QPixmap logo_picture(int side_px, double pixel_ratio) {
+    QPixmap picture(QSize(side_px, side_px) * pixel_ratio);
+    picture.fill(Qt::transparent);
+    QPainter painter(&picture);
+    QSvgRenderer(QString(":/icons/tensorloupe.svg")).render(&painter);
+    painter.end();
+    picture.setDevicePixelRatio(pixel_ratio);
+    return picture;
 }
 
 QIcon logo_icon() {
-    QPixmap pixmap(128, 128);
-    pixmap.fill(Qt::transparent);
-    QPainter painter(&pixmap);
-    paint_logo(painter, pixmap.rect());
-    painter.end();
-    return pixmap;
+    // An icon made from a file's name would have Qt search its plugins, at every start.
+    QIcon icon;
+    for (const char* name : {":/icons/tensorloupe-32.png", ":/icons/tensorloupe-128.png"}) {
+        QFile file(name);
+        if (file.open(QFile::ReadOnly)) icon.addPixmap(QPixmap::fromImage(QImage::fromData(file.readAll(), "png")));
+    }
+    return icon;
 }
 
 }  // namespace loupe::ui

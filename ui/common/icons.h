@@ -10,8 +10,7 @@ enum class Symbol { Play, Pause, Close, Dot, Collapsed, Expanded };
 /// Drawn as lines, so it is sharp at any scale.
 void paint_symbol(QPainter& painter, Symbol symbol, QPointF center, const QColor& color);
 
-/// Tinted cells under a lens.
-void paint_logo(QPainter& painter, const QRectF& square);
+QPixmap logo_picture(int side_px, double pixel_ratio);
 QIcon logo_icon();
 
 }  // namespace loupe::ui

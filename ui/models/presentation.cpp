@@ -8,6 +8,7 @@ namespace {
 
 using Role = PlaneAxis::Role;
 
+constexpr std::array mode_names{"values", "heatmap", "image", "lines", "tiles"};
 constexpr std::int64_t most_values_at_a_glance = 1024;
 constexpr std::int64_t widest_table = 16;
 constexpr std::int64_t smallest_photo_side = 17;
@@ -19,9 +20,12 @@ bool may_be_channels(std::int64_t size) {
 }  // namespace
 
 std::optional<Mode> mode_named(std::string_view name) {
-    constexpr std::array<std::string_view, 5> names{"values", "heatmap", "image", "lines", "tiles"};
-    const auto* found = std::ranges::find(names, name);
-    return found == names.end() ? std::nullopt : std::optional(static_cast<Mode>(found - names.begin()));
+    const auto found = std::ranges::find(mode_names, name) - mode_names.begin();
+    return found == std::ssize(mode_names) ? std::nullopt : std::optional(static_cast<Mode>(found));
+}
+
+const char* name_of(Mode mode) {
+    return mode_names.at(static_cast<std::size_t>(mode));
 }
 
 Channels channels_of(const Sheet& sheet, Plane plane, std::optional<int> channel_axis) {

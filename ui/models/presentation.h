@@ -10,6 +10,7 @@ enum class Mode { Values, HeatMap, Image, Lines, Tiles };
 
 /// By the names of `--mode`.
 std::optional<Mode> mode_named(std::string_view name);
+const char* name_of(Mode mode);
 
 /// One sheet, or those of red, green, blue and perhaps alpha.
 using Channels = std::vector<std::shared_ptr<const Sheet>>;

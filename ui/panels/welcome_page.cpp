@@ -9,13 +9,14 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/panels/sample_card.h"
 
 namespace loupe::ui {
 namespace {
 
-constexpr int column_px = 520;
+constexpr int card_gap_px = 12;
+constexpr int column_px = 5 * SampleCard::width_px + 4 * card_gap_px;
 
-/// A dashed frame with the logo at its top.
 class DropTarget : public QWidget {
 protected:
     void paintEvent(QPaintEvent* /*event*/) override {
@@ -25,8 +26,7 @@ protected:
         dashes.setDashPattern({4, 4});
         painter.setPen(dashes);
         painter.setBrush(theme().panel);
-        painter.drawRoundedRect(QRectF(rect()).adjusted(1, 1, -1, -1), 14, 14);
-        paint_logo(painter, {width() / 2.0 - 38, 40, 76, 76});
+        painter.drawRoundedRect(QRectF(rect()).adjusted(1, 1, -1, -1), 12, 12);
     }
 };
 
@@ -37,66 +37,95 @@ QString format_names() {
     return names.join(", ");
 }
 
-}  // namespace
-
-WelcomePage::WelcomePage() : recent_(make_layout<QVBoxLayout>(nullptr, {6, 0, 6, 0}, 4)) {
-    set_look(this, "well");
-    QLabel* title = make_label("Drop a tensor file of any size");
-    title->setFont(interface_font(20, QFont::DemiBold));
-    auto* open = new QPushButton("Open…");
-    auto* sample = new QPushButton("Try the sample");
-    sample->setObjectName("sample");
-    open->setDefault(true);
-    auto* buttons = make_layout<QHBoxLayout>(nullptr, {0, 16, 0, 0}, 10);
-    buttons->addStretch();
-    buttons->addWidget(open);
-    buttons->addWidget(sample);
-    buttons->addStretch();
-
+QWidget* make_drop_target(QPushButton* open) {
     auto* target = new DropTarget;
-    target->setFixedWidth(column_px);
-    auto* inside = make_layout<QVBoxLayout>(target, {24, 138, 24, 40}, 8);
-    inside->addWidget(title, 0, Qt::AlignHCenter);
+    QLabel* logo = make_label();
+    logo->setPixmap(logo_picture(92, target->devicePixelRatio()));
+    QLabel* title = make_label("Drop a tensor file of any size");
+    title->setFont(interface_font(22, QFont::DemiBold));
     QLabel* known = make_label(format_names(), "muted");
     known->setWordWrap(true);
-    known->setAlignment(Qt::AlignHCenter);
-    inside->addWidget(known);
-    inside->addLayout(buttons);
+    auto* texts = make_layout<QVBoxLayout>(nullptr, {}, 6);
+    texts->addStretch();
+    texts->addWidget(title);
+    texts->addWidget(known);
+    texts->addStretch();
+    auto* inside = make_layout<QHBoxLayout>(target, {28, 26, 36, 26}, 22);
+    inside->addWidget(logo);
+    inside->addLayout(texts, 1);
+    inside->addWidget(open);
+    return target;
+}
 
-    auto* column = make_layout<QVBoxLayout>(nullptr, {}, 24);
+QLabel* make_heading(const QString& text) {
+    QLabel* heading = make_label(text);
+    heading->setFont(interface_font(13, QFont::DemiBold));
+    return heading;
+}
+
+}  // namespace
+
+WelcomePage::WelcomePage()
+    : recent_heading_(make_heading("Recent")), recent_(make_layout<QGridLayout>(nullptr, {}, 4)) {
+    set_look(this, "well");
+    auto* open = new QPushButton("Open…");
+    open->setDefault(true);
+    setFocusProxy(open);
+    connect(open, &QPushButton::clicked, this, &WelcomePage::open_requested);
+
+    auto* cards = make_layout<QHBoxLayout>(nullptr, {}, card_gap_px);
+    for (const BuiltInSample& sample : built_in_samples()) {
+        auto* card = new SampleCard(sample);
+        cards->addWidget(card);
+        connect(card, &SampleCard::clicked, this, [this, mode = sample.mode] { emit sample_requested(mode); });
+    }
+    recent_->setHorizontalSpacing(32);
+    for (const int half : {0, 1}) recent_->setColumnStretch(half, 1);
+    QLabel* keys = make_label(
+        QKeySequence("Ctrl+Shift+P").toString(QKeySequence::NativeText) + " finds any command, and F1 lists the keys.",
+        "muted");
+    keys->setFont(interface_font(12));
+
+    auto* content = new QWidget;
+    content->setFixedWidth(column_px);
+    auto* column = make_layout<QVBoxLayout>(content, {}, 10);
     column->addStretch(2);
-    column->addWidget(target);
+    column->addWidget(make_drop_target(open));
+    column->addSpacing(14);
+    column->addWidget(make_heading("Or try a sample"));
+    column->addLayout(cards);
+    column->addSpacing(14);
+    column->addWidget(recent_heading_);
     column->addLayout(recent_);
     column->addStretch(3);
-    auto* layout = make_layout<QHBoxLayout>(this, {16, 16, 16, 16}, 0);
-    layout->addStretch(1);
-    layout->addLayout(column);
-    layout->addStretch(1);
-
-    connect(open, &QPushButton::clicked, this, &WelcomePage::open_requested);
-    connect(sample, &QPushButton::clicked, this, &WelcomePage::sample_requested);
+    column->addWidget(keys, 0, Qt::AlignHCenter);
+    make_layout<QHBoxLayout>(this, {16, 16, 16, 14}, 0)->addWidget(content);
 }
 
 void WelcomePage::set_recent_files(const QStringList& paths) {
-    constexpr qsizetype most_shown = 6;
+    constexpr int most_shown = 6;
+    constexpr int half_px = column_px / 2 - 48;
     while (const QLayoutItem* item = recent_->takeAt(0)) {
+        item->widget()->hide();
         item->widget()->deleteLater();
         delete item;
     }
-    if (!paths.isEmpty()) recent_->addWidget(make_label(" Recent", "muted"));
-    for (const QString& path : paths.mid(0, most_shown)) {
-        const auto within = [this](const QString& text) {
-            return fontMetrics().elidedText(text, Qt::ElideMiddle, column_px / 2 - 20);
-        };
-        QToolButton* link =
-            make_button(without_mnemonics(within(QFileInfo(path).fileName())), "link", plain_tooltip(path));
-        connect(link, &QToolButton::clicked, this, [this, path] { emit recent_chosen(path); });
+    recent_heading_->setHidden(paths.isEmpty());
+    for (int place = 0; place < std::min<qsizetype>(paths.size(), most_shown); ++place) {
+        const QFileInfo file(paths[place]);
+        const QFontMetrics metrics = fontMetrics();
+        const QString name = metrics.elidedText(file.fileName(), Qt::ElideMiddle, half_px * 3 / 5);
+        // Every checkpoint is called model.safetensors, and only the end of its folder tells which it is.
+        const QString folder = metrics.elidedText(QDir::toNativeSeparators(file.path()), Qt::ElideLeft,
+                                                  half_px - metrics.horizontalAdvance(name));
+        QToolButton* link = make_button(without_mnemonics(name), "link", plain_tooltip(paths[place]));
+        link->setAccessibleName(file.fileName() + " in " + file.dir().dirName());
+        connect(link, &QToolButton::clicked, this, [this, path = paths[place]] { emit recent_chosen(path); });
         auto* row = new QWidget;
-        auto* layout = make_layout<QHBoxLayout>(row, {}, 8);
+        auto* layout = make_layout<QHBoxLayout>(row, {}, 2);
         layout->addWidget(link);
-        layout->addStretch();
-        layout->addWidget(make_label(within(QDir::toNativeSeparators(QFileInfo(path).path())), "muted"));
-        recent_->addWidget(row);
+        layout->addWidget(make_label(folder, "muted"), 1);
+        recent_->addWidget(row, place / 2, place % 2);
     }
 }
 

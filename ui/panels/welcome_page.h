@@ -1,11 +1,13 @@
 #pragma once
 
-#include <QBoxLayout>
-#include <QWidget>
+#include <QGridLayout>
+#include <QLabel>
+
+#include "ui/models/presentation.h"
 
 namespace loupe::ui {
 
-/// What the window shows with no file open: a drop target, the sample and the recent files.
+/// What the window shows with no file open: a drop target, the samples and the recent files.
 class WelcomePage : public QWidget {
     Q_OBJECT
 
@@ -16,11 +18,12 @@ public:
 
 signals:
     void open_requested();
-    void sample_requested();
+    void sample_requested(loupe::ui::Mode mode);
     void recent_chosen(const QString& path);
 
 private:
-    QVBoxLayout* recent_;
+    QLabel* recent_heading_;
+    QGridLayout* recent_;
 };
 
 }  // namespace loupe::ui

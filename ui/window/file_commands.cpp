@@ -1,6 +1,8 @@
 #include "ui/window/file_commands.h"
 
+#include <QApplication>
 #include <QFileDialog>
+#include <QFileOpenEvent>
 #include <QStandardPaths>
 
 #include "ui/common/text.h"
@@ -12,6 +14,7 @@ namespace loupe::ui {
 
 FileCommands::FileCommands(QWidget& window, Services& services, Workspace& workspace, Tasks& tasks)
     : window_(window), services_(services), workspace_(workspace), tasks_(tasks) {
+    qApp->installEventFilter(this);
     connect(&workspace, &Workspace::document_added, this, [this](const std::shared_ptr<Document>& document) {
         services_.settings.add_recent_file(path_text(document->path()));
     });
@@ -52,12 +55,24 @@ void FileCommands::ask_layout(const std::filesystem::path& path) {
     dialog->open();
 }
 
-void FileCommands::open_sample() {
-    const QString path =
-        QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) + "/tensorloupe/ripples.npy";
+void FileCommands::open_sample(Mode mode) {
+    const BuiltInSample& sample = built_in_samples()[static_cast<std::size_t>(mode)];
+    const std::filesystem::path path = path_of(QStandardPaths::writableLocation(QStandardPaths::GenericDataLocation) +
+                                               "/tensorloupe/samples.safetensors");
     tasks_.start(
-        "Making the sample", [file = path_of(path)](Progress& progress) { write_sample(file, progress); },
-        [this, path](const Error* error) { error != nullptr ? emit failed(error->what()) : open({path}); });
+        "Making the samples", [path](Progress& progress) { write_samples(path, progress); },
+        [this, path, &sample](const Error* error) {
+            if (error != nullptr) return emit failed(error->what());
+            workspace_.open({{.path = path, .tensor_name = sample.tensor_name, .mode = sample.mode}});
+            emit noted(sample.hint);
+        });
+}
+
+bool FileCommands::eventFilter(QObject* /*watched*/, QEvent* event) {
+    if (event->type() != QEvent::FileOpen) return false;
+    const QString path = static_cast<QFileOpenEvent*>(event)->file();
+    if (!path.isEmpty()) open({path});
+    return true;
 }
 
 void FileCommands::offer_raw(const std::filesystem::path& path, const QString& message) {

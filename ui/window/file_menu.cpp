@@ -1,7 +1,5 @@
-#include <QCoreApplication>
-#include <QMessageBox>
-
 #include "ui/common/text.h"
+#include "ui/window/help_dialogs.h"
 #include "ui/window/menus.h"
 
 namespace loupe::ui {
@@ -76,13 +74,10 @@ void build_file_menu(QMenu* menu, const MenuParts& parts) {
 
 void build_help_menu(QMenu* menu, const MenuParts& parts) {
     parts.actions.add(menu, "&Command Palette", {{"Ctrl+Shift+P"}}, parts.open_palette);
-    parts.actions.add(menu, "Open the &Sample", {}, [&parts] { parts.files.open_sample(); });
-    parts.actions.add(menu, "&About", {}, [&parts] {
-        QMessageBox::about(&parts.window, "About Tensorloupe",
-                           "<b>Tensorloupe " + QCoreApplication::applicationVersion() +
-                               "</b><p>A viewer and editor for large tensors.</p><p>Its source is under the MIT "
-                               "licence. This window includes Qt Charts, which makes it GPL-3.0.</p>");
-    });
+    parts.actions.add(menu, "&Keys", {{"F1"}}, [&parts] { show_keys(parts.window, *parts.window.menuBar()); });
+    parts.actions.add(menu, "Open the &Samples", {}, [&parts] { parts.files.open_sample(Mode::HeatMap); });
+    parts.actions.add(menu, "&About Tensorloupe", {}, [&parts] { show_about(parts.window); })
+        ->setMenuRole(QAction::AboutRole);
 }
 
 }  // namespace loupe::ui

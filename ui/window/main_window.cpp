@@ -1,5 +1,6 @@
 #include "ui/window/main_window.h"
 
+#include <QApplication>
 #include <QCloseEvent>
 #include <QMenuBar>
 #include <QScreen>
@@ -8,6 +9,7 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/window/focus_walk.h"
 
 namespace loupe::ui {
 
@@ -45,6 +47,7 @@ MainWindow::MainWindow(Services& services)
 MainWindow::~MainWindow() {
     // The widgets use the models, which as members would go first.
     tabs_->disconnect(this);
+    delete std::exchange(focus_walk_, nullptr);
     qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
     delete centralWidget();
     delete status_;
@@ -59,8 +62,18 @@ bool MainWindow::is_settled() const {
     return !workspace_.is_opening() && (current_page() == nullptr || current_page()->is_painted());
 }
 
+bool MainWindow::can_take_files() const {
+    return isVisible() && closing_ == Closing::No && QApplication::activeModalWidget() == nullptr;
+}
+
+void MainWindow::come_to_front() {
+    setWindowState(windowState() & ~Qt::WindowMinimized);
+    raise();
+    activateWindow();
+}
+
 void MainWindow::lay_out() {
-    setWindowIcon(logo_icon());
+    QApplication::setWindowIcon(logo_icon());
     resize(QSize(1400, 900).boundedTo(screen()->availableSize() * 0.95));
     restoreGeometry(settings_.layout("window"));
     contents_->setMinimumWidth(150);
@@ -73,6 +86,9 @@ void MainWindow::lay_out() {
     middle_->setSizes({height() * 3 / 4, height() / 5});
     panes_->restoreState(settings_.layout("panes"));
     middle_->restoreState(settings_.layout("middle"));
+    // A state also holds these, and may have been damaged.
+    panes_->setOrientation(Qt::Horizontal);
+    middle_->setOrientation(Qt::Vertical);
     for (QSplitter* splitter : {panes_, middle_}) splitter->setHandleWidth(1);
     panes_->setCollapsible(1, false);
     panes_->setStretchFactor(1, 1);
@@ -84,6 +100,7 @@ void MainWindow::lay_out() {
     column->addWidget(alerts_);
     column->addWidget(screens_, 1);
     setStatusBar(status_);
+    focus_walk_ = new FocusWalk(this, {alerts_, contents_, tabs_, bottom_, inspector_, notice_, status_});
     show_panels();
 }
 
@@ -114,7 +131,10 @@ void MainWindow::build_menus() {
     };
     build_file_menu(add_menu("&File"), menu_parts_);
     canvas_actions_ = build_edit_menu(add_menu("&Edit"), menu_parts_);
-    build_view_menu(add_menu("&View"), menu_parts_);
+    QMenu* view = add_menu("&View");
+    build_view_menu(view, menu_parts_);
+    actions_.add(view, "Next &Part", {{"F6"}}, [this] { focus_walk_->to_next_part(true); });
+    actions_.add(view, "Previous Part", {{"Shift+F6"}}, [this] { focus_walk_->to_next_part(false); });
     QMenu* colors = add_menu("&Colours");
     build_color_menu(colors, menu_parts_);
     build_tensor_menu(add_menu("&Tensor"), menu_parts_);
@@ -178,12 +198,14 @@ void MainWindow::show_files_or_welcome() {
         return screens_->setCurrentWidget(panes_);
     if (welcome_ == nullptr) {
         screens_->addWidget(welcome_ = new WelcomePage);
+        focus_walk_->put_first(welcome_);
         connect(welcome_, &WelcomePage::open_requested, &files_, &FileCommands::ask_open);
         connect(welcome_, &WelcomePage::sample_requested, &files_, &FileCommands::open_sample);
         connect(welcome_, &WelcomePage::recent_chosen, this, [this](const QString& path) { files_.open({path}); });
     }
     welcome_->set_recent_files(settings_.recent_files());
     screens_->setCurrentWidget(welcome_);
+    welcome_->setFocus();
 }
 
 void MainWindow::refresh() {
@@ -216,8 +238,18 @@ void MainWindow::closeEvent(QCloseEvent* event) {
 }
 
 void MainWindow::keyPressEvent(QKeyEvent* event) {
-    if (event->key() == Qt::Key_Escape) notice_->dismiss();
+    if (event->key() == Qt::Key_Escape) {
+        notice_->dismiss();
+        if (tabs_->focusProxy() != nullptr) tabs_->setFocus();
+    }
+    // Outside a dialog, Qt presses a button only for Space.
+    auto* button = qobject_cast<QAbstractButton*>(focusWidget());
+    if (button != nullptr && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)) return button->click();
     QMainWindow::keyPressEvent(event);
+}
+
+bool MainWindow::focusNextPrevChild(bool next) {
+    return focus_walk_ != nullptr && focus_walk_->to_next_control(next);
 }
 
 }  // namespace loupe::ui

@@ -14,6 +14,8 @@
 
 namespace loupe::ui {
 
+class FocusWalk;
+
 /// Wires the parts of the window together.
 class MainWindow : public QMainWindow {
     Q_OBJECT
@@ -25,6 +27,11 @@ public:
     void open(const std::vector<OpenRequest>& requests);
     /// Those of a run that was killed or crashed.
     void offer_left_over_edits() { alerts_->offer_left_over_edits(); }
+    /// Of settings that are damaged, or turn out to be read-only.
+    void tell_of_settings() { settings_.report_trouble(); }
+    /// Not while it asks a question or is closing, where a file from outside could be lost.
+    bool can_take_files() const;
+    void come_to_front();
     /// Null unless the current tab shows a tensor.
     TensorPage* current_page() const { return tabs_->current(); }
     /// Whether every file that was asked for is open, and every visible value painted.
@@ -40,6 +47,7 @@ signals:
 protected:
     void closeEvent(QCloseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
+    bool focusNextPrevChild(bool next) override;
 
 private:
     /// Applies the theme, before any widget exists.
@@ -93,6 +101,7 @@ private:
     StatusBar* status_;
     Notice* notice_ = new Notice(this);
     CommandPalette* palette_ = nullptr;
+    FocusWalk* focus_walk_ = nullptr;
 
     FileCommands files_;
     SaveCommands saves_{*this, workspace_, *tabs_, editing_, tasks_};

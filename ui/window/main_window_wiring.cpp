@@ -35,13 +35,18 @@ void MainWindow::connect_workspace() {
                 follower_.follow_replacement(document, successor, tensors);
             });
     connect(&workspace_, &Workspace::opening_started, notice_, &Notice::dismiss);
+    connect(&workspace_, &Workspace::reading, tabs_,
+            [this](const QString& name) { tabs_->set_hint("Opening " + name + "…"); });
+    connect(&workspace_, &Workspace::opening_ended, tabs_,
+            [this] { tabs_->set_hint("Pick a tensor on the left, or drop another file here"); });
     connect(&workspace_, &Workspace::opening_ended, this, &MainWindow::show_files_or_welcome);
     connect(&workspace_, &Workspace::opening_ended, this, &MainWindow::settled);
     connect(&workspace_, &Workspace::opened, this, &MainWindow::show_opened);
     connect(&workspace_, &Workspace::picked, this, &MainWindow::show_picked);
     connect(&workspace_, &Workspace::failed, this,
             [this](const QString& message, const std::shared_ptr<Document>& document) {
-                emit failed(message, files_.external_offers(document));
+                const Offers another{{"Open another file…", [this] { files_.ask_open(); }}};
+                emit failed(message, document ? files_.external_offers(document) : another);
             });
     connect(&workspace_, &Workspace::unrecognised, &files_, &FileCommands::offer_raw);
     connect(&workspace_, &Workspace::noted, notice_, &Notice::add_note);
@@ -64,6 +69,8 @@ void MainWindow::connect_commands() {
             [this](const std::shared_ptr<Document>& document, const OpenOptions& options) {
                 alerts_->reload(document, FileAlerts::Edits::Keep, options);
             });
+    connect(&files_, &FileCommands::noted, notice_, &Notice::add_note);
+    connect(&settings_, &Settings::noted, notice_, &Notice::add_note);
     connect(&exports_, &ExportCommands::noted, notice_, &Notice::add_note);
     const auto listen_to = [this]<class Part>(Part& part) {
         connect(&part, &Part::succeeded, status_, &StatusBar::announce);

@@ -45,12 +45,12 @@ protected:
 
 TabArea::TabArea(Services& services, Editing& editing)
     : services_(services), editing_(editing), bar_(new TabBar), hint_(make_panel("well")) {
+    bar_->setAccessibleName("Tabs");
     bar_->setExpanding(false);
     bar_->setDrawBase(false);
     bar_->setElideMode(Qt::ElideMiddle);
     bar_->setFocusPolicy(Qt::NoFocus);
-    make_layout<QVBoxLayout>(hint_, {}, 0)
-        ->addWidget(make_label("Pick a tensor on the left", "muted"), 0, Qt::AlignCenter);
+    make_layout<QVBoxLayout>(hint_, {}, 0)->addWidget(make_label({}, "muted"), 0, Qt::AlignCenter);
     stack_->addWidget(hint_);
     auto* layout = make_layout<QVBoxLayout>(this, {}, 0);
     layout->addWidget(bar_);
@@ -166,6 +166,10 @@ void TabArea::close_all_of(const Document& document) {
     }
 }
 
+void TabArea::set_hint(const QString& text) {
+    hint_->findChild<QLabel*>()->setText(text);
+}
+
 void TabArea::refresh() {
     const bool has_many_overviews = bar_->count() - std::ssize(pages()) > 1;
     for (int tab = 0; tab < bar_->count(); ++tab) {
@@ -206,6 +210,7 @@ void TabArea::show_current() {
     if (page == stack_->currentWidget()) return;
     const bool had_focus = stack_->isAncestorOf(window()->focusWidget());
     stack_->setCurrentWidget(page != nullptr ? page : hint_);
+    setFocusProxy(page);
     if (page != nullptr && had_focus) page->setFocus();
     emit current_changed();
 }

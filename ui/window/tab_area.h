@@ -33,6 +33,8 @@ public:
     /// As its Close button does.
     void request_close_of_current() { request_close(stack_->currentWidget()); }
 
+    /// What shows while there is no tab.
+    void set_hint(const QString& text);
     /// After an edit or a save.
     void refresh();
 
