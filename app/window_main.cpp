@@ -1,9 +1,14 @@
 #include <QApplication>
 #include <QImageWriter>
+#include <QScopeGuard>
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "app/command_line.h"
+#include "app/display.h"
+#include "app/link/open_message.h"
+#include "app/link/window_link.h"
 #include "app/terminal.h"
 #include "core/document/address.h"
 #include "core/io/program.h"
@@ -15,21 +20,8 @@ namespace {
 
 constexpr int error_status = 2;
 
-void require_display() {
-#if defined(Q_OS_UNIX) && !defined(Q_OS_MACOS)
-    for (const char* variable : {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"}) {
-        if (!qEnvironmentVariableIsEmpty(variable)) return;
-    }
-    throw Error(ErrorKind::NotFound,
-                "there is no display for the window; the subcommands need none (see `tensorloupe --help`)");
-#endif
-}
-
-/// Qt aborts when it cannot reach the display.
-void report_qt_message(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
-    tell(message.simplified().toStdString());
-    if (type == QtFatalMsg) std::_Exit(error_status);
-}
+/// Long enough for a window that is still starting.
+constexpr std::chrono::seconds running_window_patience{4};
 
 std::vector<ui::OpenRequest> requests_of(const WindowOptions& options) {
     std::vector<ui::OpenRequest> requests;
@@ -64,22 +56,33 @@ void screenshot_when_settled(ui::MainWindow& window, const std::string& path) {
 
 int run(std::span<char*> arguments) {
     const WindowOptions options = parse_window_command_line(arguments);
+    const std::vector<ui::OpenRequest> requests = requests_of(options);
+    WindowLink link(options.screenshot ? std::string() : WindowLink::usual_name());
+    if (!options.needs_own_window && !requests.empty() && std::ranges::all_of(requests, can_be_sent) &&
+        link.hand_over("open", open_message(requests), running_window_patience)) {
+        tell("opened in the running window; --new-window starts another");
+        return 0;
+    }
     options.resources.apply();
-    require_display();
     // A file size limit then fails the save, instead of ending the process with the edits in it.
     platform::survive_failed_writes();
-    qInstallMessageHandler(report_qt_message);
 
-    int own_name_only = 1;
-    const QApplication application(own_name_only, arguments.data());
     QApplication::setApplicationName("Tensorloupe");
     QApplication::setApplicationVersion(LOUPE_VERSION);
+    QApplication::setDesktopFileName("org.tensorloupe.Tensorloupe");
+    const auto application = connect_to_display(arguments.data(), options);
     ui::Services services(options.resources.memory_bytes, options.resources.make_residency());
     ui::MainWindow window(services);
     if (options.screenshot) screenshot_when_settled(window, *options.screenshot);
-    window.open(requests_of(options));
+    window.open(requests);
     window.show();
-    if (!options.screenshot) window.offer_left_over_edits();
+    if (options.screenshot) return QApplication::exec();
+
+    window.offer_left_over_edits();
+    window.tell_of_settings();
+    QObject while_listening;
+    const auto stop_listening = qScopeGuard([&link] { link.close(); });
+    take_files(link, while_listening, window);
     return QApplication::exec();
 }
 
