@@ -1,0 +1,3 @@
+loupe_test(figures SOURCES ../analysis/scenes.cpp LIBRARIES loupe_emulated_gpu THREADED THREADED_FUNCTIONS
+    results_do_not_depend_on_the_threads damaged_chunks_are_left_out_and_reported a_cancel_ends_the_pass)
+loupe_test(pairs THREADED THREADED_FUNCTIONS every_pair_gets_its_verdict)
