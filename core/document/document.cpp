@@ -85,7 +85,7 @@ std::shared_ptr<Document> Document::open(const std::filesystem::path& path, Open
         state->base = State::Base::of(*state->format, input);
         state->first_path = input->path();
         state->set_structure({});
-        return std::shared_ptr<Document>(new Document(std::move(state)));
+        return State::document_over(std::move(state));
     });
 }
 

@@ -27,6 +27,10 @@ struct Document::State {
         InputPtr original;
     };
 
+    static std::shared_ptr<Document> document_over(std::unique_ptr<State> state) {
+        return std::shared_ptr<Document>(new Document(std::move(state)));
+    }
+
     const Format* format = nullptr;
     std::string opening_note;
 

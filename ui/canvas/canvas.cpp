@@ -67,6 +67,11 @@ void Canvas::show_whole() {
     refresh();
 }
 
+void Canvas::forget_ranges() {
+    colored_by_.reset();
+    number_range_.reset();
+}
+
 void Canvas::zoom_by(double factor, std::optional<QPointF> anchor) {
     const Cell cursor = model_.selection().cursor;
     zoom_anchor_ = anchor.value_or(camera_.shows_whole(cursor) ? rect_of(cursor).center() : cell_area().center()) -
@@ -174,7 +179,8 @@ bool Canvas::adopt_format() {
     const Cell cursor = model_.selection().cursor;
     const bool cursor_was_shown = camera_.columns.shows_whole(cursor.column);
     const double old_width_px = camera_.columns.cell_px();
-    camera_.set_number_width(cell_width_px(cell_characters()));
+    characters_ = cell_characters();
+    camera_.set_number_width(cell_width_px(std::max(characters_, twin_ ? twin_->characters_ : 0)));
     if (cursor_was_shown) camera_.columns.reveal(cursor.column);
     return camera_.columns.cell_px() != old_width_px;
 }

@@ -2,6 +2,7 @@
 
 #include <QAbstractScrollArea>
 #include <QImage>
+#include <QPointer>
 #include <QVariantAnimation>
 
 #include "ui/canvas/coloring.h"
@@ -26,9 +27,13 @@ public:
 
     /// Takes another canvas' position and zoom.
     void look_as(const Canvas& other);
+    /// Cells are then as wide as the twin's, so that the two line up. It may be null.
+    void set_twin(const Canvas* twin) { twin_ = twin; }
     /// With the cursor on screen.
     void show_numbers();
     void show_whole();
+    /// For values of another kind: colours and digits do not linger from those before.
+    void forget_ranges();
     /// Smoothly, keeping `anchor` in place; without one, the cursor or else the middle.
     void zoom_by(double factor, std::optional<QPointF> anchor = std::nullopt);
     void scroll_by(QPointF pixels);
@@ -81,6 +86,9 @@ private:
     CellFormat format_;
     /// The longest text seen in cells of this dtype. It only grows, so that scrolling does not shake the columns.
     std::pair<DType, int> longest_text_;
+    /// The width that its own cells need.
+    int characters_ = 0;
+    QPointer<const Canvas> twin_;
     QImage picture_;
     bool is_painted_ = false;
     std::string reported_error_;

@@ -40,6 +40,11 @@ void Coloring::set_use(ColorUse use) {
     if (std::exchange(use_, use) != use) update();
 }
 
+void Coloring::set_twin(Coloring* twin) {
+    twin_ = twin;
+    update();
+}
+
 void Coloring::follow_extremes() {
     extremes_.follow(choices_.rule == RangeRule::Extremes && model_.is_drawable()
                          ? model_.numbers_of(model_.plane().map())
@@ -47,8 +52,21 @@ void Coloring::follow_extremes() {
                      model_.title());
 }
 
+std::pair<double, double> Coloring::extremes() const {
+    // The screen may also hold other channels or slices, and the view's extremes may not be known yet.
+    const auto& all = extremes_.statistics();
+    if (extremes_.state() != StatisticsFeed::State::Done || !all->minimum)
+        return {on_screen_.minimum, on_screen_.maximum};
+    return {std::min(on_screen_.minimum, all->minimum->value.to<double>()),
+            std::max(on_screen_.maximum, all->maximum->value.to<double>())};
+}
+
 ColorScale::Recipe Coloring::recipe() const {
-    const ValueRange seen = seen_.value_or(ValueRange());
+    const Coloring& other = twin_ && twin_->seen_ ? *twin_ : *this;
+    const ValueRange others = other.seen_.value_or(ValueRange());
+    const ValueRange own = seen_.value_or(others);
+    const ValueRange seen{std::min(own.minimum, others.minimum), std::max(own.maximum, others.maximum),
+                          std::min(own.low, others.low), std::max(own.high, others.high)};
     ColorScale::Recipe recipe{seen.low, seen.high, true, settings_.get<ColorMap>(), choices_.scaling, use_};
     const auto fix = [&recipe](double low, double high) {
         recipe.low = low;
@@ -58,11 +76,7 @@ ColorScale::Recipe Coloring::recipe() const {
     if (choices_.rule == RangeRule::Locked || choices_.rule == RangeRule::ByHand) {
         fix(choices_.low, choices_.high);
     } else if (choices_.rule == RangeRule::Extremes) {
-        // The screen may also hold other channels or slices, and the view's extremes may not be known yet.
-        fix(on_screen_.minimum, on_screen_.maximum);
-        if (const auto& all = extremes_.statistics(); extremes_.state() == StatisticsFeed::State::Done && all->minimum)
-            fix(std::min(recipe.low, all->minimum->value.to<double>()),
-                std::max(recipe.high, all->maximum->value.to<double>()));
+        fix(std::min(extremes().first, other.extremes().first), std::max(extremes().second, other.extremes().second));
     } else if (use_ == ColorUse::Light && seen.minimum >= 0) {
         // A picture that fills its natural range is shown as it is.
         const DType dtype = model_.sheet()->dtype();
@@ -73,6 +87,11 @@ ColorScale::Recipe Coloring::recipe() const {
 }
 
 void Coloring::update() {
+    adopt_recipe();
+    if (twin_) twin_->adopt_recipe();
+}
+
+void Coloring::adopt_recipe() {
     const ColorScale::Recipe wanted = recipe();
     if (wanted == scale_.recipe()) return;
     scale_ = ColorScale(wanted);

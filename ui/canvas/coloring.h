@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QObject>
+#include <QPointer>
 
 #include "ui/canvas/color_scale.h"
 #include "ui/models/statistics_feed.h"
@@ -36,6 +37,8 @@ public:
     void see(const ValueRange& seen, bool afresh);
     bool has_seen() const { return seen_.has_value(); }
     void set_use(ColorUse use);
+    /// The range then also covers what the twin sees. It may be null.
+    void set_twin(Coloring* twin);
 
     const ColorScale& scale() const { return scale_; }
 
@@ -45,8 +48,11 @@ signals:
 
 private:
     void follow_extremes();
+    /// Of the screen, and of the view once they are known.
+    std::pair<double, double> extremes() const;
     ColorScale::Recipe recipe() const;
     void update();
+    void adopt_recipe();
 
     Settings& settings_;
     TabModel& model_;
@@ -56,6 +62,7 @@ private:
     std::optional<ValueRange> seen_;
     ValueRange on_screen_;
     StatisticsFeed extremes_;
+    QPointer<Coloring> twin_;
     ColorScale scale_{ColorScale::Recipe()};
 };
 

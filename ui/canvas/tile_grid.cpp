@@ -43,6 +43,12 @@ void TileGrid::zoom_by(double factor) {
     refresh();
 }
 
+void TileGrid::look_as(const TileGrid& other) {
+    grid_ = other.grid_;
+    chosen_side_px_ = other.chosen_side_px_;
+    refresh();
+}
+
 void TileGrid::refresh() {
     if (!isVisible()) return;
     is_painted_ = false;
@@ -68,6 +74,7 @@ void TileGrid::refresh() {
     update_scroll_bar(verticalScrollBar(), grid_.rows);
     update_scroll_bar(horizontalScrollBar(), grid_.columns);
     adopt_colors();
+    emit moved();
 }
 
 void TileGrid::adopt_colors() {

@@ -19,8 +19,11 @@ public:
     const GridGeometry& grid() const { return grid_; }
     bool is_painted() const { return is_painted_; }
     void zoom_by(double factor);
+    /// Takes another grid's position and zoom.
+    void look_as(const TileGrid& other);
 
 signals:
+    void moved();
     void painted();
     void opened();
     void read_failed(const QString& message);

@@ -70,20 +70,19 @@ double HistogramChart::handle_px(bool high) const {
 }
 
 void HistogramChart::drawForeground(QPainter* painter, const QRectF& /*rect*/) {
-    if (histogram_.counts.empty() || !coloring_) return;
+    if (histogram_.counts.empty()) return;
     const QRectF area = plot();
-    for (int x = qRound(area.left()); x < area.right() && coloring_->has_seen(); ++x)
+    for (int x = qRound(area.left()); x < area.right() && coloring_ && coloring_->has_seen(); ++x)
         painter->fillRect(QRectF(x, area.bottom() + 5, 1, 9), coloring_->scale().color_of(value_at(x + 0.5)));
     paint_handles(*painter);
 }
 
 void HistogramChart::paint_handles(QPainter& painter) const {
     const QRectF area = plot();
-    const ColorScale& scale = coloring_->scale();
     // A mode without colours has no range to show, so the labels give the histogram's own.
-    const bool has_range = coloring_->has_seen();
-    const double low = has_range ? scale.low() : histogram_.low;
-    const double high = has_range ? scale.high() : histogram_.high;
+    const bool has_range = coloring_ && coloring_->has_seen();
+    const double low = has_range ? coloring_->scale().low() : histogram_.low;
+    const double high = has_range ? coloring_->scale().high() : histogram_.high;
     painter.setFont(number_font(11));
     painter.setRenderHint(QPainter::Antialiasing);
     for (const bool is_high : {false, true}) {

@@ -77,6 +77,17 @@ void LineChart::zoom_by(double factor, double anchor_fraction) {
     move_window(frame_.window.start, (shown - static_cast<double>(count)) * anchor_fraction, count);
 }
 
+void LineChart::set_twin(LineChart* twin) {
+    twin_ = twin;
+    lead_twin();
+    redraw();
+}
+
+void LineChart::lead_twin() {
+    if (twin_ && length_ > 0 && twin_->length_ == length_ && twin_->frame_.window != frame_.window)
+        twin_->move_window(frame_.window.start, 0, frame_.window.count);
+}
+
 void LineChart::move_window(std::int64_t start, double shift, std::int64_t count) {
     if (length_ > 0) {
         const std::int64_t last_start = length_ - count;
@@ -88,11 +99,18 @@ void LineChart::move_window(std::int64_t start, double shift, std::int64_t count
     }
     is_painted_ = false;
     redraw();
+    lead_twin();
 }
 
 void LineChart::redraw() {
     const std::optional<Envelope>& envelope = feed_.envelope();
     has_finite_ = envelope && frame_.fit(*envelope);
+    const std::pair scale(frame_.low, frame_.high);
+    if (has_finite_ && std::exchange(own_scale_, scale) != scale && twin_) twin_->redraw();
+    if (twin_ && twin_->has_finite_) {
+        frame_.low = std::min(scale.first, twin_->own_scale_.first);
+        frame_.high = std::max(scale.second, twin_->own_scale_.second);
+    }
     frame_.plot = plot();
     int label_px = 36;
     for (const auto& [value, text] : frame_.value_ticks())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QLineSeries>
+#include <QPointer>
 
 #include "ui/charts/chart_view.h"
 #include "ui/charts/line_frame.h"
@@ -22,6 +23,8 @@ public:
     /// A band over these indices.
     void set_marked(const Range& indices);
     void zoom_by(double factor, double anchor_fraction = 0.5);
+    /// The twin then follows this one's zoom, and this one's scale also holds the twin's values. It may be null.
+    void set_twin(LineChart* twin);
 
     const LineFrame& frame() const { return frame_; }
     bool is_painted() const { return is_painted_; }
@@ -47,6 +50,7 @@ protected:
 private:
     /// `shift` moves the window from `start` by that many indices, as far as the lines reach.
     void move_window(std::int64_t start, double shift, std::int64_t count);
+    void lead_twin();
     void redraw();
     void draw_run(const QList<QPointF>& points, int line, std::size_t place);
 
@@ -58,6 +62,9 @@ private:
     QString note_;
     LineFrame frame_;
     bool has_finite_ = false;
+    /// The ends of the scale that its own values need.
+    std::pair<double, double> own_scale_;
+    QPointer<LineChart> twin_;
     Range marked_;
     /// One for each unbroken run of a line.
     std::vector<QLineSeries*> series_;

@@ -124,6 +124,7 @@ void Workspace::open_next() {
                 throw_if_stopped(progress.stop());
                 return Outcome{.error = error.what(), .is_unrecognised = is_of_unknown_format(own)};
             }
+            if (request.then) return outcome;
             try {
                 Document& document = *outcome.document;
                 outcome.tensor =
@@ -148,7 +149,9 @@ void Workspace::finish_opening(const Outcome& outcome) {
         emit document_added(outcome.document);
         if (!outcome.document->opening_note().empty()) emit noted(text_of(outcome.document->opening_note()));
     }
-    if (outcome.tensor) {
+    if (outcome.document && waiting_.front().then) {
+        waiting_.front().then(outcome.document);
+    } else if (outcome.tensor) {
         emit opened(outcome.document, *outcome.tensor, waiting_.front(), opened_count_++);
     } else if (outcome.is_unrecognised) {
         emit unrecognised(waiting_.front().path, outcome.error);

@@ -23,6 +23,8 @@ struct OpenRequest {
     OpenOptions options;
     /// In place of opening the path.
     std::shared_ptr<Document> document;
+    /// In place of showing a tensor. It is not called if the file does not open.
+    std::function<void(const std::shared_ptr<Document>&)> then;
 };
 
 /// A tensor of an open file that the user chose.

@@ -25,9 +25,13 @@ int badge_width(const QString& text) {
 }
 
 void paint_badge(QPainter& painter, const QRect& line, const QString& text, Overview::Flag flag) {
+    paint_badge(painter, line, text, color_of(flag));
+}
+
+void paint_badge(QPainter& painter, const QRect& line, const QString& text, const QColor& color) {
     if (text.isEmpty()) return;
     const QRect pill(line.left(), line.center().y() - 7, badge_width(text), 16);
-    QColor wash = color_of(flag);
+    QColor wash = color;
     wash.setAlpha(theme().dark ? 55 : 36);
     painter.save();
     painter.setRenderHint(QPainter::Antialiasing);
@@ -35,7 +39,7 @@ void paint_badge(QPainter& painter, const QRect& line, const QString& text, Over
     painter.setBrush(wash);
     painter.drawRoundedRect(pill, 8, 8);
     painter.setFont(badge_font());
-    painter.setPen(color_of(flag));
+    painter.setPen(color);
     painter.drawText(pill, Qt::AlignCenter, text);
     painter.restore();
 }

@@ -80,6 +80,10 @@ Inspector::Inspector(Services& services)
     });
 }
 
+void Inspector::add_section(QWidget* section) {
+    static_cast<QBoxLayout*>(widget()->layout())->insertWidget(0, section);
+}
+
 void Inspector::set_tab(TabModel* model, Presentation* presentation, Coloring* coloring) {
     statistics_->set_tab(model, presentation);
     histogram_->set_coloring(coloring);

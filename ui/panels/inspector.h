@@ -19,6 +19,9 @@ public:
     /// Null shows nothing.
     void set_tab(TabModel* model, Presentation* presentation, Coloring* coloring);
 
+    /// Puts it above the others, and takes ownership.
+    void add_section(QWidget* section);
+
     StatisticsPanel* statistics() const { return statistics_; }
     HistogramPanel* histogram() const { return histogram_; }
 

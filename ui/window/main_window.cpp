@@ -9,6 +9,7 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/compare/compare_commands.h"
 #include "ui/window/focus_walk.h"
 
 namespace loupe::ui {
@@ -32,9 +33,12 @@ MainWindow::MainWindow(Services& services)
       files_(*this, services, workspace_, tasks_),
       structure_(*this, services, editing_, tasks_),
       clipboard_(services.background, tasks_, editing_, recovery_),
-      alerts_(new FileAlerts(services, workspace_, follower_, saves_, recovery_, tasks_, [this] {
-          return editing_.is_busy() || (current_page() != nullptr && current_page()->editor().isVisible());
-      })) {
+      alerts_(new FileAlerts(services, workspace_, follower_, saves_, recovery_, tasks_,
+                             [this] {
+                                 return editing_.is_busy() ||
+                                        (current_page() != nullptr && current_page()->editor().isVisible());
+                             })),
+      comparisons_(std::make_unique<CompareCommands>(services, workspace_, *inspector_, menu_parts_)) {
     lay_out();
     build_menus();
     connect_workspace();
@@ -47,6 +51,7 @@ MainWindow::MainWindow(Services& services)
 MainWindow::~MainWindow() {
     // The widgets use the models, which as members would go first.
     tabs_->disconnect(this);
+    comparisons_.reset();
     delete std::exchange(focus_walk_, nullptr);
     qDeleteAll(findChildren<QDialog*>(Qt::FindDirectChildrenOnly));
     delete centralWidget();
@@ -98,9 +103,11 @@ void MainWindow::lay_out() {
     setCentralWidget(new QWidget);
     auto* column = make_layout<QVBoxLayout>(centralWidget(), {}, 0);
     column->addWidget(alerts_);
+    column->addWidget(comparisons_->offer());
     column->addWidget(screens_, 1);
     setStatusBar(status_);
-    focus_walk_ = new FocusWalk(this, {alerts_, contents_, tabs_, bottom_, inspector_, notice_, status_});
+    focus_walk_ =
+        new FocusWalk(this, {alerts_, comparisons_->offer(), contents_, tabs_, bottom_, inspector_, notice_, status_});
     show_panels();
 }
 
@@ -139,6 +146,7 @@ void MainWindow::build_menus() {
     build_color_menu(colors, menu_parts_);
     build_tensor_menu(add_menu("&Tensor"), menu_parts_);
     add_structure_actions(add_menu("&Structure"), menu_parts_);
+    comparisons_->build_menu(add_menu("Com&pare"));
     build_help_menu(add_menu("&Help"), menu_parts_);
     connect(inspector_->histogram(), &HistogramPanel::color_menu_requested, colors,
             [colors](QPoint point) { colors->popup(point); });

@@ -14,6 +14,7 @@
 
 namespace loupe::ui {
 
+class CompareCommands;
 class FocusWalk;
 
 /// Wires the parts of the window together.
@@ -115,6 +116,7 @@ private:
     MenuParts menu_parts_{actions_,  *this,      *tabs_,     *contents_, *status_->device(), files_,
                           saves_,    exports_,   structure_, clipboard_, *alerts_,           editing_,
                           pictures_, overviews_, tasks_,     settings_};
+    std::unique_ptr<CompareCommands> comparisons_;
     QList<QAction*> canvas_actions_;
     enum class Closing { No, AfterTasks, Now } closing_ = Closing::No;
 };

@@ -7,6 +7,7 @@
 #include "ui/common/symbol_button.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/window/guest_page.h"
 
 namespace loupe::ui {
 namespace {
@@ -16,6 +17,7 @@ bool is_kept(const QObject* page) {
 }
 
 std::shared_ptr<Document> document_of(const QWidget* page) {
+    if (const auto* guest = dynamic_cast<const GuestPage*>(page)) return guest->document();
     if (const auto* tensor = qobject_cast<const TensorPage*>(page)) return tensor->model().document();
     const auto* overview = qobject_cast<const OverviewPage*>(page);
     return overview != nullptr ? overview->document() : nullptr;
@@ -66,7 +68,8 @@ TabArea::TabArea(Services& services, Editing& editing)
 }
 
 TensorPage* TabArea::current() const {
-    return qobject_cast<TensorPage*>(stack_->currentWidget());
+    auto* page = qobject_cast<TensorPage*>(stack_->currentWidget());
+    return page != nullptr ? &page->part_in_use() : nullptr;
 }
 
 std::shared_ptr<Document> TabArea::current_document() const {
@@ -127,6 +130,19 @@ void TabArea::show_overview(Overview& overview) {
     page->setFocus();
 }
 
+void TabArea::add_guest(QWidget* page, QWidget* replaced) {
+    stack_->addWidget(page);
+    if (auto* tensor = qobject_cast<TensorPage*>(page)) {
+        for (TensorPage* part : page->findChildren<TensorPage*>() << tensor) emit page_added(part);
+        connect(tensor, &TensorPage::part_changed, this, &TabArea::current_changed);
+    }
+    insert(replaced != nullptr ? tab_of(replaced) : bar_->count(), page);
+    keep(page);
+    refresh();
+    activate(page);
+    if (replaced != nullptr) close(replaced);
+}
+
 void TabArea::insert(int tab, QWidget* page) {
     const QSignalBlocker quiet(bar_);
     bar_->insertTab(tab, {});
@@ -171,12 +187,15 @@ void TabArea::set_hint(const QString& text) {
 }
 
 void TabArea::refresh() {
-    const bool has_many_overviews = bar_->count() - std::ssize(pages()) > 1;
+    const bool has_many_overviews = stack_->findChildren<OverviewPage*>(Qt::FindDirectChildrenOnly).size() > 1;
     for (int tab = 0; tab < bar_->count(); ++tab) {
         const std::filesystem::path path = document_of(page_at(tab))->path();
         QString title = has_many_overviews ? "Overview of " + path_text(path.filename()) : "Overview";
         QString address = path_text(path);
-        if (const auto* page = qobject_cast<TensorPage*>(page_at(tab))) {
+        if (const auto* guest = dynamic_cast<const GuestPage*>(page_at(tab))) {
+            title = guest->title();
+            address = guest->address();
+        } else if (const auto* page = qobject_cast<TensorPage*>(page_at(tab))) {
             TabModel& model = page->model();
             model.refresh();
             title = model.title();

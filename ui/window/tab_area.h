@@ -18,6 +18,7 @@ public:
 
     /// Null unless the current tab shows a tensor.
     TensorPage* current() const;
+    QWidget* current_widget() const { return stack_->currentWidget(); }
     /// Null if there is no tab.
     std::shared_ptr<Document> current_document() const;
     std::vector<TensorPage*> pages() const;
@@ -25,6 +26,8 @@ public:
     /// Goes to the tensor's tab. A new one takes the view and the position of the current one if the shapes agree.
     TensorPage* show_tensor(const std::shared_ptr<Document>& document, const OpenTensor& tensor, bool keep_it);
     void show_overview(Overview& overview);
+    /// Goes to a new tab for a GuestPage. `replaced` may be null.
+    void add_guest(QWidget* page, QWidget* replaced);
     void keep(QWidget* page);
     void activate(QWidget* page);
     void activate_next(int step);

@@ -56,13 +56,15 @@ TensorPage::TensorPage(Services& services, std::unique_ptr<TabModel> model)
         return is_painted() && !editor_->isVisible() && (prompt_ == nullptr || !prompt_->isVisible());
     });
 
-    auto* controls = make_layout<QVBoxLayout>(nullptr, {10, 10, 10, 6}, 8);
+    auto* controls = make_layout<QVBoxLayout>(controls_, {10, 10, 10, 6}, 8);
     controls->addWidget(expression_);
     controls->addWidget(axes);
     controls->addWidget(caveat_);
     auto* layout = make_layout<QVBoxLayout>(content_.get(), {}, 0);
-    layout->addLayout(controls);
-    layout->addLayout(pictures_, 1);
+    layout->addWidget(controls_);
+    layout->addLayout(stage_, 1);
+    place_picture(0);
+    stage_->setRowStretch(1, 1);
     pictures_->addWidget(canvas_);
     make_layout<QVBoxLayout>(this, {}, 0)->addWidget(content_.get());
     setFocusProxy(canvas_);
@@ -96,6 +98,16 @@ QAbstractScrollArea* TensorPage::picture() const {
 bool TensorPage::is_painted() const {
     if (picture() == canvas_) return canvas_->is_painted();
     return picture() == tiles_ ? tiles_->is_painted() : lines_->is_painted();
+}
+
+void TensorPage::lie_in(TensorPage& host) {
+    host_ = &host;
+    controls_->hide();
+}
+
+void TensorPage::place_picture(int column) {
+    stage_->removeItem(pictures_);
+    stage_->addLayout(pictures_, 1, column);
 }
 
 void TensorPage::show_mode(Mode mode) {

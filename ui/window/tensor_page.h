@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QGridLayout>
 #include <QStackedLayout>
 #include <QWidget>
 
@@ -32,7 +33,11 @@ public:
     /// The canvas, the chart or the grid.
     QAbstractScrollArea* picture() const;
     /// Whether the picture has every visible value.
-    bool is_painted() const;
+    virtual bool is_painted() const;
+    /// Leaves just the picture, which the host's controls then stand for.
+    void lie_in(TensorPage& host);
+    /// The page that commands and panels are about: this one, or one that lies in it.
+    virtual TensorPage& part_in_use() { return *this; }
 
     /// Values come with the cursor on screen, and the other modes with the whole view.
     void show_mode(Mode mode);
@@ -42,7 +47,7 @@ public:
     /// Ways out of what the tensor's warning tells of.
     void set_remedies(std::function<Offers()> remedies);
 
-    void focus_expression() { expression_->focus(); }
+    void focus_expression() { host_->expression_->focus(); }
     void ask_go_to();
     void ask_reshape();
     void ask_fill();
@@ -51,6 +56,8 @@ public:
 
 signals:
     void painted();
+    /// `part_in_use` is another, or shows another tensor.
+    void part_changed();
     void picture_added(QWidget* picture);
     void failed(const QString& message);
     /// An edit, of a tensor or a view that is read-only.
@@ -58,6 +65,11 @@ signals:
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
+    /// The rows above the picture.
+    QBoxLayout& controls() const { return *static_cast<QBoxLayout*>(controls_->layout()); }
+    /// The picture lies in its row 1, at first in column 0.
+    QGridLayout& stage() const { return *stage_; }
+    void place_picture(int column);
 
 private:
     void show_caveat();
@@ -66,11 +78,14 @@ private:
     void ask(Prompt::Question question);
 
     Services& services_;
+    TensorPage* host_ = this;
     std::unique_ptr<TabModel> model_;
     Presentation presentation_;
     Coloring coloring_;
     /// Holds every other widget, so that they can go before the models do.
     std::unique_ptr<QWidget> content_;
+    QWidget* controls_ = new QWidget;
+    QGridLayout* stage_ = new QGridLayout;
     ExpressionBar* expression_;
     Banner* caveat_ = new Banner("caveat");
     QStackedLayout* pictures_ = new QStackedLayout;
