@@ -78,4 +78,5 @@ if(LOUPE_WINDOW)
     endif()
 endif()
 
+include(cmake/Manuals.cmake)
 include(cmake/Notices.cmake)

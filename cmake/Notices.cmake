@@ -1,6 +1,8 @@
 # Installs the notices and the licence texts that must go with the programs.
-install(FILES LICENSE THIRD_PARTY_NOTICES.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT cli)
-install(DIRECTORY packaging/licenses DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT cli)
+foreach(component cli library)
+    install(FILES LICENSE THIRD_PARTY_NOTICES.md DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT ${component})
+    install(DIRECTORY packaging/licenses DESTINATION ${CMAKE_INSTALL_DOCDIR} COMPONENT ${component})
+endforeach()
 if(NOT LOUPE_HAS_CUDA)
     return()
 endif()
