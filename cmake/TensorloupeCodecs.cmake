@@ -34,4 +34,24 @@ function(loupe_find_codecs)
         target_include_directories(Tensorloupe::codecs INTERFACE ${folders})
     endif()
 endfunction()
-loupe_find_codecs()
+
+# vcpkg's files have other names, and only its packages know the definitions that a static library needs.
+function(loupe_find_vcpkg_codecs)
+    foreach(package ZLIB BZip2 LibLZMA)
+        find_package(${package} REQUIRED GLOBAL)
+    endforeach()
+    foreach(package Snappy zstd lz4 libdeflate libaec unofficial-liblzf)
+        find_package(${package} CONFIG REQUIRED GLOBAL)
+    endforeach()
+    find_library(LOUPE_blosc_LIBRARY NAMES blosc libblosc REQUIRED)
+    add_library(Tensorloupe::codecs INTERFACE IMPORTED GLOBAL)
+    target_link_libraries(Tensorloupe::codecs INTERFACE ${LOUPE_blosc_LIBRARY} Snappy::snappy zstd::libzstd lz4::lz4
+        BZip2::BZip2 LibLZMA::LibLZMA unofficial::liblzf::liblzf ZLIB::ZLIB libaec::sz
+        $<TARGET_NAME_IF_EXISTS:libdeflate::libdeflate_static> $<TARGET_NAME_IF_EXISTS:libdeflate::libdeflate_shared>)
+endfunction()
+
+if(NOT VCPKG_TOOLCHAIN)
+    loupe_find_codecs()
+elseif(NOT TARGET Tensorloupe::codecs)
+    loupe_find_vcpkg_codecs()
+endif()

@@ -225,6 +225,7 @@ private slots:
     }
 
     void a_history_as_a_command_takes_its_steps_again() {
+        if (QSysInfo::productType() == "windows") QSKIP("this needs a POSIX shell, or signals");
         using Kind = Step::Kind;
         const std::string odd = "-it's a=b\\ $HOME `x`";
         std::vector<Step> steps{{Kind::SetAttribute, "", "k=\"", "two words"},     {Kind::Duplicate, "fc.weight", odd},
@@ -288,6 +289,7 @@ private slots:
     }
 
     void a_closed_pipe_is_quiet_and_a_full_output_is_an_error() {
+        if (QSysInfo::productType() == "windows") QSKIP("this needs a POSIX shell, or signals");
         write_sparse("a", std::int64_t{1} << 36);
         const Outcome closed =
             run({"-c", "{ \"$0\" cat a --json; echo status $? >&2; } | head -c 3", LOUPE_PROGRAM}, "sh");
@@ -298,6 +300,7 @@ private slots:
     }
 
     void a_termination_signal_leaves_no_litter() {
+        if (QSysInfo::productType() == "windows") QSKIP("this needs a POSIX shell, or signals");
         write_sparse("a", std::int64_t{1} << 32);
         const auto before = fs::last_write_time(folder_->path() / "a");
         QProcess process;
@@ -313,6 +316,7 @@ private slots:
     }
 
     void hands_anything_else_to_the_window_beside_it() {
+        if (QSysInfo::productType() == "windows") QSKIP("this needs a POSIX shell, or signals");
         fs::copy_file(LOUPE_PROGRAM, *folder_ / "tensorloupe");
         const QString copy = QString::fromStdString((*folder_ / "tensorloupe").string());
         QVERIFY(run({"m"}, copy).errors.contains("tensorloupe-window: the window's program is missing"));

@@ -3,6 +3,7 @@
 #include <cstring>
 #include <random>
 
+#include "core/tensor/int128.h"
 #include "core/tensor/tensor.h"
 #include "core/tensor/update_kernels.h"
 #include "tests/gpu/harness.h"
@@ -10,7 +11,7 @@
 namespace loupe::test {
 namespace {
 
-__extension__ using Whole = __int128;
+using Whole = Int128;
 
 template <class T>
 T plain_result(Operator op, T a, T b) {
@@ -35,10 +36,11 @@ Scalar updated(const Scalar& value, Operator op, const Scalar& operand) {
     if (dtype.is_integer()) {
         const Whole a = whole_of(value);
         const Whole b = whole_of(operand);
-        Whole exact = 0;
         if (op == Operator::Divide && (b == 0 || a % b != 0)) return value;
-        if (op == Operator::Multiply && __builtin_mul_overflow(a, b, &exact)) return value;
-        exact = plain_result(op, a, b);
+        // Such a product fits no dtype, and might not fit a Whole.
+        if (op == Operator::Multiply && std::abs(static_cast<double>(a) * static_cast<double>(b)) > 0x1p100)
+            return value;
+        const Whole exact = plain_result(op, a, b);
         const Scalar wrapped = converted_to(dtype, static_cast<std::uint64_t>(exact));
         return whole_of(wrapped) == exact ? wrapped : value;
     }

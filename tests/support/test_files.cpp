@@ -1,13 +1,19 @@
 #include "tests/support/test_files.h"
 
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <algorithm>
+#include <atomic>
 #include <fstream>
 #include <random>
 #include <set>
 #include <sstream>
+#include <system_error>
 #include <utility>
+
+#include "core/io/platform_files.h"
 
 namespace loupe::test {
 namespace {
@@ -18,6 +24,19 @@ std::string little_endian(std::size_t number, int size_bytes) {
     return bytes;
 }
 
+#ifdef _WIN32
+/// Windows has no such limit, so the hook refuses each write that could pass it.
+std::uint64_t exchange_size_limit(std::uint64_t size_bytes) {
+    static std::atomic<std::uint64_t> limit_bytes = UINT64_MAX;
+    void (*const refuse)(platform::FileCall&) = [](platform::FileCall& call) {
+        if (call.kind == platform::FileCall::Kind::Write &&
+            call.file->status().size_bytes + call.size_bytes > limit_bytes)
+            throw std::system_error(std::make_error_code(std::errc::file_too_large));
+    };
+    platform::set_file_hook(size_bytes == UINT64_MAX ? nullptr : refuse);
+    return limit_bytes.exchange(size_bytes);
+}
+#else
 std::uint64_t exchange_size_limit(std::uint64_t size_bytes) {
     rlimit limit{};
     getrlimit(RLIMIT_FSIZE, &limit);
@@ -25,6 +44,7 @@ std::uint64_t exchange_size_limit(std::uint64_t size_bytes) {
     setrlimit(RLIMIT_FSIZE, &limit);
     return earlier_bytes;
 }
+#endif
 
 }  // namespace
 

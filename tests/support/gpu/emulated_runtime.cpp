@@ -1,7 +1,10 @@
 #include "tests/support/gpu/emulated_runtime.h"
 
+#ifndef _WIN32
 #include <sys/mman.h>
+#endif
 
+#include <cstdlib>
 #include <cstring>
 #include <new>
 
@@ -11,10 +14,16 @@ namespace {
 /// Small blocks are garbage at first, and guarded by AddressSanitizer. Large ones take memory only where written.
 std::shared_ptr<std::byte> host_block(std::int64_t size_bytes) {
     if (size_bytes >= std::int64_t{256} << 20) {
+#ifdef _WIN32
+        void* start = std::calloc(size_bytes, 1);
+        if (start == nullptr) throw std::bad_alloc();
+        return {static_cast<std::byte*>(start), std::free};
+#else
         void* start =
             mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
         if (start == MAP_FAILED) throw std::bad_alloc();
         return {static_cast<std::byte*>(start), [=](std::byte*) { munmap(start, size_bytes); }};
+#endif
     }
     static constexpr std::align_val_t alignment{256};
     void* start = std::memset(::operator new(size_bytes, alignment), 0xa5, size_bytes);

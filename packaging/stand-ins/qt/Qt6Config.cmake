@@ -1,0 +1,5 @@
+add_library(Qt6::Core SHARED IMPORTED)
+foreach(tool windeployqt macdeployqt)
+    add_executable(Qt6::${tool} IMPORTED)
+    set_target_properties(Qt6::${tool} PROPERTIES IMPORTED_LOCATION ${CMAKE_CURRENT_LIST_DIR}/deploy)
+endforeach()

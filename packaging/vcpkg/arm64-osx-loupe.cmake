@@ -1,0 +1,11 @@
+set(VCPKG_TARGET_ARCHITECTURE arm64)
+set(VCPKG_CMAKE_SYSTEM_NAME Darwin)
+set(VCPKG_OSX_ARCHITECTURES arm64)
+# As in the `macos` preset. It is the first with std::to_chars for floats.
+set(VCPKG_OSX_DEPLOYMENT_TARGET 13.3)
+set(VCPKG_CRT_LINKAGE dynamic)
+set(VCPKG_LIBRARY_LINKAGE static)
+set(VCPKG_BUILD_TYPE release)
+if(PORT MATCHES "^qt")
+    set(VCPKG_LIBRARY_LINKAGE dynamic)
+endif()
