@@ -12,7 +12,7 @@ namespace {
 
 OpenOptions with_cache(const Options& options) {
     OpenOptions opening = options.opening;
-    opening.cache = std::make_shared<ChunkCache>(options.resources.memory_bytes);
+    if (!opening.cache) opening.cache = std::make_shared<ChunkCache>(options.resources.memory_bytes);
     return opening;
 }
 

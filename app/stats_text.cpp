@@ -5,40 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "app/table.h"
 #include "app/terminal.h"
 
 namespace loupe::app {
 namespace {
 
-using Cells = std::vector<std::string>;
-
-/// A longer cell pushes its own row out of line, rather than widening all.
-constexpr std::size_t widest_column = 80;
 constexpr int sparkline_bins = 16;
 constexpr int report_bins = 20;
 constexpr int longest_bar = 40;
-
-/// `alignment` has '<' or '>' for each column. A row's last cell may stand beyond them, or in place of the rest.
-std::string aligned(const std::vector<Cells>& rows, std::string_view alignment) {
-    std::vector<std::size_t> widths(alignment.size());
-    for (const Cells& row : rows) {
-        for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-            const std::size_t width = columns_of(row[column]);
-            if (width <= widest_column) widths[column] = std::max(widths[column], width);
-        }
-    }
-    std::string text;
-    for (const Cells& row : rows) {
-        for (std::size_t column = 0; column + 1 < row.size(); ++column) {
-            const std::string padding(widths[column] - std::min(widths[column], columns_of(row[column])), ' ');
-            text += (alignment[column] == '<' ? row[column] + padding : padding + row[column]) + "  ";
-        }
-        text += row.back();
-        text.erase(text.find_last_not_of(' ') + 1);
-        text += '\n';
-    }
-    return text;
-}
 
 /// With at least `digits` digits, and enough to tell values apart that differ by `spread`.
 std::string rounded(double value, double spread, int digits) {

@@ -1,5 +1,6 @@
 #include "gpu/gpu_backend.h"
 
+#include "gpu/comparer.h"
 #include "gpu/scanner.h"
 
 namespace loupe::gpu {
@@ -90,6 +91,11 @@ scan::Hits GpuBackend::find(const ConstTensorView& values, const Layout& places,
 std::vector<scan::PoolCell> GpuBackend::pool(const ConstTensorView& values, const scan::PoolAxis& rows,
                                              const scan::PoolAxis& columns) const {
     return Scanner(values, std::bind_front(&GpuBackend::run, this)).pool(rows, columns);
+}
+
+compare::Discrepancy GpuBackend::compare(const ConstTensorView& a, const ConstTensorView& b, const Layout& places,
+                                         compare::Tolerance tolerance) const {
+    return compare_on_gpu(a, b, places, tolerance, std::bind_front(&GpuBackend::run, this));
 }
 
 void GpuBackend::update(const TensorView& values, Operator op, const Scalar& operand,

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/tensor/backend.h"
+#include "core/tensor/compare_kernels.h"
 #include "core/tensor/scan_kernels.h"
 #include "core/tensor/update_kernels.h"
 #include "gpu/memory.h"
@@ -15,7 +16,7 @@ namespace loupe::gpu {
 
 /// The Backend of one GPU. Work within the GPU is launched by the calling thread, on a stream that it has to itself;
 /// whatever crosses the bus goes through the transfer thread. Both follow `current_priority()`.
-class GpuBackend final : public Backend, public scan::Kernels, public UpdateKernels {
+class GpuBackend final : public Backend, public scan::Kernels, public compare::Kernels, public UpdateKernels {
 public:
     /// Large enough to fill the bus, and small enough that the pieces ahead of a tile take half a millisecond on
     /// PCIe 3.
@@ -48,6 +49,10 @@ public:
                     std::int64_t before) const override;
     std::vector<scan::PoolCell> pool(const ConstTensorView& values, const scan::PoolAxis& rows,
                                      const scan::PoolAxis& columns) const override;
+
+    bool compares(DType dtype) const override { return has_format(dtype); }
+    compare::Discrepancy compare(const ConstTensorView& a, const ConstTensorView& b, const Layout& places,
+                                 compare::Tolerance tolerance) const override;
 
     bool updates(DType dtype) const override { return has_format(dtype) && dtype.component() == dtype; }
     void update(const TensorView& values, Operator op, const Scalar& operand,

@@ -13,33 +13,22 @@ namespace {
 /// Listing this many more matches than are wanted is quicker than another pass to narrow them down.
 constexpr std::int64_t spare_matches = 1024;
 
-template <class T>
-std::vector<T> fetch(const Tensor& bytes) {
-    std::vector<T> items(static_cast<std::size_t>(bytes.view().size()) / sizeof(T));
-    bytes.view().copy_to(TensorView(items.data(), bytes.shape(), DType::UInt8));
-    return items;
-}
-
-/// Adds launches that cover the values, and that have no memory for their partial results yet.
+/// For values that fit in a launch. It has no memory for its partial results yet.
 template <class Fold>
-void plan_reduce(const ConstTensorView& values, const Layout& places, const Fold& fold, Plan& plan) {
-    if (values.size() > most_launch_items) {
-        const Shape& shape = values.shape();
-        const auto halves =
-            Region::all(shape).halves(static_cast<int>(std::ranges::max_element(shape) - shape.begin()));
-        for (const Region& half : {halves.first, halves.second})
-            plan_reduce(values.slice(half), places.slice(half), fold, plan);
-        return;
-    }
+Reduce<Fold> plan_reduce(const ConstTensorView& values, const Layout& places, const Fold& fold) {
     const StridedInput input = strided(values);
     const StridedLoop<2> loop(values.shape(), {&input.strides_bytes, &places.strides()});
     std::vector<Box::Axis> axes;
     for (const auto& axis : std::span(loop.axes).first(loop.rank)) {
         axes.push_back({axis.size, {axis.strides_bytes[0], axis.strides_bytes[1]}});
     }
-    plan.push_back(Reduce<Fold>{blocks_for<Reduce<Fold>>(values.size()), input.data + loop.offsets_bytes[0],
-                                places.offset() + loop.offsets_bytes[1], format_of(values.dtype()), indexer_of(axes),
-                                fold, nullptr});
+    return {blocks_for<Reduce<Fold>>(values.size()),
+            input.data + loop.offsets_bytes[0],
+            places.offset() + loop.offsets_bytes[1],
+            format_of(values.dtype()),
+            indexer_of(axes),
+            fold,
+            nullptr};
 }
 
 /// The key of the 64-bit integer nearest to `value`, among those that were found.
@@ -53,22 +42,11 @@ scan::Key key_near(double value, const scan::Landmarks& found, DType dtype) {
 
 template <class Fold>
 typename Fold::Partial Scanner::reduce(const Layout& places, const Fold& fold) const {
-    using Partial = typename Fold::Partial;
     Plan plan;
-    plan_reduce(values_, places, fold, plan);
-    std::int64_t blocks = 0;
-    for (const Launch& launch : plan) blocks += std::get<Reduce<Fold>>(launch).blocks;
-    Tensor partials = room_for<Partial>(blocks);
-    std::byte* next = partials.view().data();
-    for (Launch& launch : plan) {
-        auto& kernel = std::get<Reduce<Fold>>(launch);
-        kernel.partials = next;
-        next += kernel.blocks * sizeof(Partial);
-    }
-    run_(plan);
-    Partial all;
-    for (const Partial& partial : fetch<Partial>(partials)) all.merge(partial);
-    return all;
+    for_each_launch_region(Region::all(values_.shape()), [&](const Region& part) {
+        plan.push_back(plan_reduce(values_.slice(part), places.slice(part), fold));
+    });
+    return run_and_merge<Reduce<Fold>, typename Fold::Partial>(std::move(plan), values_.device(), run_);
 }
 
 scan::Summary Scanner::summarize(const Layout& places, scan::Tally* tally) const {
@@ -84,7 +62,7 @@ scan::Moments Scanner::moments(const Layout& places, const SurveyFold::Partial& 
     if (fold.subtracts_keys) fold.pivot_key = key_near(fold.pivot, survey.landmarks, values_.dtype());
     Tensor counts;
     if (tally != nullptr) {
-        counts = room_for<std::int64_t>(std::ssize(tally->counts));
+        counts = room_for<std::int64_t>(std::ssize(tally->counts), values_.device());
         counts.view().set_zero();
         fold.counts = counts.view().data();
         fold.tallies_in_float = carrier == scan::Carrier::Float;
@@ -126,7 +104,7 @@ scan::Hits Scanner::find(const Layout& places, const scan::Test& test, std::int6
 
 std::vector<scan::Hit> Scanner::list(const Layout& places, MatchFold fold, std::int64_t count) const {
     Tensor found_count = Tensor::zeros({}, DType::Int64, values_.device());
-    Tensor found = room_for<MatchFold::Found>(count);
+    Tensor found = room_for<MatchFold::Found>(count, values_.device());
     fold.found_count = found_count.view().data();
     fold.found = found.view().data();
     reduce(places, fold);
@@ -161,7 +139,7 @@ std::vector<scan::PoolCell> Scanner::pool(const scan::PoolAxis& rows, const scan
         std::bit_floor(static_cast<std::uint32_t>(std::min<std::int64_t>(wanted_threads, block_threads)));
     kernel.pieces_per_cell = divide_up(most_items, kernel.team_threads * Pool::items_per_thread);
     kernel.blocks = static_cast<std::uint32_t>(divide_up(kernel.piece_count(), block_threads / kernel.team_threads));
-    Tensor on_device = room_for<scan::PoolCell>(kernel.piece_count());
+    Tensor on_device = room_for<scan::PoolCell>(kernel.piece_count(), values_.device());
     kernel.pieces = on_device.view().data();
     run_({kernel});
 

@@ -45,6 +45,8 @@ struct Outcome {
     std::string suggested_view_b;
 
     bool is_equal() const { return verdict == Verdict::Equal || verdict == Verdict::DTypesDiffer; }
+    /// Whether it differs, but only as far as rounding to the shorter dtype explains.
+    bool is_only_rounding() const { return verdict == Verdict::Differs && figures && figures->is_only_rounding; }
 };
 
 /// A strict weak order, worst first: unreadable, incomparable, other shapes; then mismatches, those with NaN first and

@@ -2,6 +2,7 @@
 
 #include <variant>
 
+#include "gpu/kernels/compare.h"
 #include "gpu/kernels/copy.h"
 #include "gpu/kernels/pool.h"
 #include "gpu/kernels/scan.h"
@@ -19,7 +20,7 @@ using Launch = std::variant<Copy<1>, Copy<2>, Copy<4>, Copy<8>, Copy<16>,       
                             Transpose<16, 1>, Transpose<1, 8>, Transpose<2, 8>, Transpose<4, 4>,  //
                             TransposePlanes<1>, TransposePlanes<2>,                               //
                             TransposePlanes<4>, TransposePlanes<8>,                               //
-                            Convert, FindDifference, SwapBytes, UpdateValues,                     //
+                            Convert, FindDifference, SwapBytes, UpdateValues, ComparePairs,       //
                             Reduce<SurveyFold>, Reduce<SpreadFold>, Reduce<MatchFold>, Pool>;
 
 static_assert(sizeof(Launch) <= 4096, "CUDA limits the arguments of a kernel to 4 KiB");

@@ -13,6 +13,7 @@
 
 #include "core/jobs/priority.h"
 #include "core/tensor/backend.h"
+#include "core/tensor/compare_kernels.h"
 #include "core/tensor/scan_kernels.h"
 #include "core/tensor/tensor.h"
 #include "gpu/devices.h"
@@ -165,6 +166,9 @@ void time_scans(Report& report, const TensorView& matrix) {
     add("statistics with a histogram", [&] { kernels.summarize(matrix, matrix.layout(), &tally); });
     add("find x >= 3", [&] { kernels.find(matrix, matrix.layout(), above_three, 100, scan::nowhere); });
     add("pool by 128x128", [&] { kernels.pool(matrix, {0, 1, 128}, {0, 1, 128}); });
+
+    const auto& comparing = dynamic_cast<const compare::Kernels&>(matrix.device().backend());
+    add("compare with an equal copy", [&] { comparing.compare(matrix, copy.view(), matrix.layout(), {}); });
 
     const Shape flags_shape{matrix.shape()[0], matrix.shape()[1] * matrix.dtype().item_bytes()};
     const TensorView flags(matrix.data(), flags_shape, DType::Bool, matrix.device());

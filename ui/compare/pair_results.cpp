@@ -10,7 +10,7 @@ void PairResults::add(const Arrivals& arrivals) {
         outcomes_[pair] = outcome;
         ranked_.push_back(pair);
         ++counts_[static_cast<std::size_t>(outcome->verdict)];
-        rounded_count_ += is_rounded(*outcome) ? 1 : 0;
+        rounded_count_ += outcome->is_only_rounding() ? 1 : 0;
         transposed_count_ += outcome->suggested_view_b.empty() ? 0 : 1;
     }
     const auto comes_before = [this](int one, int other) {
@@ -18,10 +18,6 @@ void PairResults::add(const Arrivals& arrivals) {
     };
     std::sort(ranked_.begin() + known_count, ranked_.end(), comes_before);
     std::inplace_merge(ranked_.begin(), ranked_.begin() + known_count, ranked_.end(), comes_before);
-}
-
-bool is_rounded(const compare::Outcome& outcome) {
-    return outcome.verdict == compare::Verdict::Differs && outcome.figures && outcome.figures->is_only_rounding;
 }
 
 }  // namespace loupe::ui

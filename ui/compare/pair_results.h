@@ -41,7 +41,4 @@ private:
     std::int64_t transposed_count_ = 0;
 };
 
-/// Whether it differs, and only by the rounding to the narrower dtype.
-bool is_rounded(const compare::Outcome& outcome);
-
 }  // namespace loupe::ui

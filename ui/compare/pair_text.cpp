@@ -63,11 +63,11 @@ std::optional<Dims> figure_place(Figure figure, const compare::Figures& figures)
 }
 
 QString result_text(const compare::Outcome& outcome) {
-    return is_rounded(outcome) ? "rounding" : text_of(compare::to_string(outcome.verdict));
+    return outcome.is_only_rounding() ? "rounding" : text_of(compare::to_string(outcome.verdict));
 }
 
 QColor result_color(const compare::Outcome& outcome) {
-    if (outcome.is_equal() || is_rounded(outcome)) return theme().muted;
+    if (outcome.is_equal() || outcome.is_only_rounding()) return theme().muted;
     if (outcome.verdict == Verdict::OnlyInA || outcome.verdict == Verdict::OnlyInB) return theme().accent;
     if (outcome.verdict == Verdict::ShapesDiffer) return theme().unsaved;
     return outcome.figures && outcome.figures->nan_mismatches > 0 ? theme().alarm : theme().error;

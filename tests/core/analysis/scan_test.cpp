@@ -93,22 +93,6 @@ std::shared_ptr<TensorStore> dense_store(std::int64_t size) {
     return store;
 }
 
-void put_on(const EmulatedGpu& gpu, const Draft& draft) {
-    Draft::Saved saved = draft.saved();
-    const Tensor values = saved.values->read(Region::all(saved.values->shape()));
-    draft.residence()->settle(std::make_shared<DeviceCopy>(
-                                  gpu.device(), std::make_shared<MemorySource>(values.to(gpu.device())), saved.edits),
-                              Residence::OnFailure::UseCpu);
-}
-
-std::int64_t downloaded_bytes(const EmulatedGpu& gpu) {
-    std::int64_t size_bytes = 0;
-    for (const EmulatedGpu::Record& record : gpu.history()) {
-        if (record.operation == EmulatedGpu::Operation::CopyToHost) size_bytes += record.size_bytes;
-    }
-    return size_bytes;
-}
-
 }  // namespace
 
 class ScanTest : public QObject {

@@ -1,5 +1,6 @@
 #include "tests/core/analysis/scenes.h"
 
+#include "core/document/residency.h"
 #include "core/source/file_source.h"
 #include "core/source/memory_source.h"
 #include "core/view/expression.h"
@@ -109,6 +110,22 @@ SourcePtr view_of(const Draft& draft, std::string_view expression) {
 
 void fill(Draft& draft, std::string_view expression, const Scalar& value) {
     draft.fill(map_of(*draft.snapshot(), expression), value);
+}
+
+void put_on(const EmulatedGpu& gpu, const Draft& draft) {
+    Draft::Saved saved = draft.saved();
+    const Tensor values = saved.values->read(Region::all(saved.values->shape()));
+    draft.residence()->settle(std::make_shared<DeviceCopy>(
+                                  gpu.device(), std::make_shared<MemorySource>(values.to(gpu.device())), saved.edits),
+                              Residence::OnFailure::UseCpu);
+}
+
+std::int64_t downloaded_bytes(const EmulatedGpu& gpu) {
+    std::int64_t size_bytes = 0;
+    for (const EmulatedGpu::Record& record : gpu.history()) {
+        if (record.operation == EmulatedGpu::Operation::CopyToHost) size_bytes += record.size_bytes;
+    }
+    return size_bytes;
 }
 
 }  // namespace loupe::test

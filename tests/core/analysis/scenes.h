@@ -8,6 +8,7 @@
 #include "core/edit/draft.h"
 #include "core/io/file.h"
 #include "core/source/chunked_source.h"
+#include "tests/support/gpu/emulated_gpu.h"
 #include "tests/support/test_files.h"
 
 namespace loupe::test {
@@ -57,5 +58,9 @@ struct Scene {
 /// The view that an expression makes of a draft as it is now.
 SourcePtr view_of(const Draft& draft, std::string_view expression);
 void fill(Draft& draft, std::string_view expression, const Scalar& value);
+
+/// Makes the GPU hold the draft's saved values.
+void put_on(const EmulatedGpu& gpu, const Draft& draft);
+std::int64_t downloaded_bytes(const EmulatedGpu& gpu);
 
 }  // namespace loupe::test

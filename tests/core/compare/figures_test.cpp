@@ -315,6 +315,36 @@ private slots:
         QCOMPARE(next(a, b, {side - 3, 0}, true).value(), (Dims{5099, side - 1}));
     }
 
+    void tensors_on_a_gpu_are_compared_there() {
+        const EmulatedGpu gpu;
+        const std::array stores{ones_in_chunks({512, 512}, {64, 64}), ones_in_chunks({512, 512}, {512, 32})};
+        Draft a(TensorStore::source_of(stores[0], 0.0F, 0));
+        const Draft b(TensorStore::source_of(stores[1], 0.0F, 0));
+        put_on(gpu, a);
+        put_on(gpu, b);
+        fill(a, "x[300, 5]", 4);
+        for (const auto& store : stores) store->decodes = 0;
+        const Figures found = figures(view_of(a, "x.T"), b.snapshot());
+        QVERIFY(found.mismatches == 1 && found.worst_error == 3 && found.worst_mismatch == (Dims{5, 300}));
+        QVERIFY(stores[0]->decodes == 0 && stores[1]->decodes == 0);
+        QVERIFY2(downloaded_bytes(gpu) < 20'000, std::to_string(downloaded_bytes(gpu)).c_str());
+    }
+
+    void the_cpu_takes_over_from_a_gpu_that_fails() {
+        std::vector<float> values(20'000);
+        std::iota(values.begin(), values.end(), 0.0F);
+        for (int operations = 0; operations < 8; ++operations) {
+            EmulatedGpu gpu;
+            const Draft a(row(values));
+            const Draft b(row(values));
+            put_on(gpu, a);
+            if (operations % 2 == 0) put_on(gpu, b);
+            gpu.fail_after(operations / 2);
+            const Figures found = figures(view_of(a, "x[1:]"), view_of(b, "x[:-1]"));
+            QVERIFY(found.mismatches == 19'999 && found.rms == 1 && found.unreadable == 0);
+        }
+    }
+
     void the_next_mismatch_wraps_round() {
         const SourcePtr a = row<float>({1, 2, 3});
         QCOMPARE(next(a, row<float>({1, 0, 3}), {1}, false).value(), Dims{1});
