@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "app/bundled_data.h"
 #include "app/command_line.h"
 #include "app/display.h"
 #include "app/link/open_message.h"
@@ -13,7 +14,7 @@
 #include "core/document/address.h"
 #include "core/io/program.h"
 #include "ui/common/text.h"
-#include "ui/window/main_window.h"
+#include "ui/main/main_window.h"
 
 namespace loupe::app {
 namespace {
@@ -70,7 +71,9 @@ int run(std::span<char*> arguments) {
     QApplication::setApplicationName("Tensorloupe");
     QApplication::setApplicationVersion(LOUPE_VERSION);
     QApplication::setDesktopFileName("org.tensorloupe.Tensorloupe");
+    prepare_bundled_data();
     const auto application = connect_to_display(arguments.data(), options);
+    add_bundled_fonts();
     ui::Services services(options.resources.memory_bytes, options.resources.make_residency());
     ui::MainWindow window(services);
     if (options.screenshot) screenshot_when_settled(window, *options.screenshot);

@@ -2,10 +2,11 @@
 
 #include <QApplication>
 #include <QJsonArray>
+#include <QWindow>
 
 #include "core/formats/raw/raw_layout.h"
 #include "core/io/io_error.h"
-#include "ui/window/main_window.h"
+#include "ui/main/main_window.h"
 
 namespace loupe::app {
 namespace {

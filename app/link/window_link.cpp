@@ -59,7 +59,10 @@ bool WindowLink::hand_over(const QString& kind, QJsonObject request, std::chrono
     request["request"] = kind;
     try {
         for (const Deadline deadline = after(patience); Deadline::clock::now() < deadline;) {
-            if ((listener_ = LocalListener::claim(name_))) return false;
+            if ((listener_ = LocalListener::claim(name_))) {
+                start_serving();
+                return false;
+            }
             if (const auto connection = LocalConnection::to(name_);
                 connection && send_message(*connection, request, deadline)) {
                 if (const auto reply = receive_message(*connection, deadline)) return reply->value("taken").toBool();

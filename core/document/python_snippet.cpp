@@ -1,6 +1,7 @@
 #include "core/document/python_snippet.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>

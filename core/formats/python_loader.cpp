@@ -1,6 +1,7 @@
 #include "core/formats/python_loader.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

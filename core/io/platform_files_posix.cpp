@@ -3,6 +3,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#ifdef __linux__
+#include <linux/fs.h>
+#include <sys/syscall.h>
+#endif
+
 #include <array>
 #include <cstdio>
 
@@ -38,7 +43,8 @@ void rename_entry(const std::filesystem::path& from, const std::filesystem::path
 void rename_to_new(const std::filesystem::path& from, const std::filesystem::path& to) {
     announce({.kind = FileCall::Kind::Rename, .path = &from, .destination = &to});
 #ifdef __linux__
-    if (::renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return;
+    // glibc has no function for it before 2.28.
+    if (::syscall(SYS_renameat2, AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_NOREPLACE) == 0) return;
     if (errno != EINVAL && errno != ENOSYS) throw_errno();
 #elif defined(__APPLE__)
     if (::renamex_np(from.c_str(), to.c_str(), RENAME_EXCL) == 0) return;

@@ -5,6 +5,7 @@
 #ifdef __linux__
 #include <linux/fs.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <sys/xattr.h>
 #elif defined(__APPLE__)
 #include <copyfile.h>
@@ -186,10 +187,12 @@ std::int64_t Handle::try_copy([[maybe_unused]] const Handle& original, [[maybe_u
     announce({.kind = FileCall::Kind::Copy, .file = this});
     off_t from = extent.offset_bytes;
     off_t to = extent.offset_bytes;
-    return std::max<std::int64_t>(0, uninterrupted([&] {
-                                      return ::copy_file_range(descriptor(original), &from, descriptor(*this), &to,
-                                                               static_cast<std::size_t>(extent.size_bytes), 0);
-                                  }));
+    // glibc has no function for it before 2.27.
+    const auto copy = [&] {
+        return ::syscall(SYS_copy_file_range, descriptor(original), &from, descriptor(*this), &to,
+                         static_cast<std::size_t>(extent.size_bytes), 0);
+    };
+    return std::max<std::int64_t>(0, uninterrupted(copy));
 #else
     return 0;
 #endif

@@ -8,7 +8,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#ifdef __APPLE__
+#ifdef __linux__
+#include <linux/memfd.h>
+#include <sys/syscall.h>
+#elif defined(__APPLE__)
 #include <libproc.h>
 #include <mach/mach_time.h>
 #endif
@@ -64,9 +67,13 @@ OwnedDescriptor new_shared_memory() {
     rlimit limit{};
     ::getrlimit(RLIMIT_FSIZE, &limit);
     const auto size = static_cast<off_t>(std::min<rlim_t>(limit.rlim_cur, shared_memory_bytes));
-    const OwnedDescriptor memory(::memfd_create("tensorloupe", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    // glibc knows none of this before 2.27, and the kernel's header for the seals clashes with its own.
+    constexpr int add_seals = 1033;
+    constexpr int seal_shrink = 2;
+    const OwnedDescriptor memory(
+        static_cast<int>(::syscall(SYS_memfd_create, "tensorloupe", MFD_CLOEXEC | MFD_ALLOW_SEALING)));
     // Were the child to shrink it, touching it would end the parent.
-    if (memory >= 0 && ::ftruncate(memory, size) == 0 && ::fcntl(memory, F_ADD_SEALS, F_SEAL_SHRINK) == 0) {
+    if (memory >= 0 && ::ftruncate(memory, size) == 0 && ::fcntl(memory, add_seals, seal_shrink) == 0) {
         return OwnedDescriptor(private_copy(memory));
     }
 #elif defined(__APPLE__)

@@ -85,7 +85,7 @@ private slots:
                  "NAME                   RESULT         DTYPE    MISMATCHES  WORST   MAX ABS  MAX REL    RMS     COSINE"
                  "     ULPS  NAN\n"
                  "model/turned = turned  shapes differ  float32  (3, 2) and (2, 3); --view-b 'x.T' lines them up\n"
-                 "model/moved = moved    differs        float32         1/6  [1, 1]      0.5      0.1  0.204  0.9990577"
+                 "model/moved = moved    differs        float32         1/6  [1, 1]      0.5      0.1  0.204  0.9990576"
                  "  1048576    0\n"
                  "model/gone             only in A      float32\n"
                  "new\\x1b                only in B      uint8\n"

@@ -67,8 +67,8 @@ TEST_CASE(every_kernel_writes_each_element_once) {
         CHECK(actual == expected);
         for (const Launch& launch : plan) kernels_seen.insert(launch.index());
     }
-    // FindDifference and the four kernels of scans write no elements, and UpdateValues only some.
-    CHECK(kernels_seen.size() == std::variant_size_v<Launch> - 6);
+    // FindDifference, ComparePairs and the four kernels of scans write no elements, and UpdateValues only some.
+    CHECK(kernels_seen.size() == std::variant_size_v<Launch> - 7);
 }
 
 TEST_CASE(planes_are_transposed_in_tiles_of_every_shape) {

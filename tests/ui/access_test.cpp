@@ -206,8 +206,12 @@ private slots:
         user.press("F6");
         QVERIFY(user.canvas().hasFocus());
         user.press("F6 F6");
+        QCOMPARE(name_for_reader(QApplication::focusWidget()), "Statistics");
+        for (int step = 0; step < 12 && name_for_reader(QApplication::focusWidget()) != "Cell"; ++step)
+            user.press("Tab");
         QCOMPARE(name_for_reader(QApplication::focusWidget()), "Cell");
         QVERIFY(QApplication::focusWidget()->findChild<QWidget*>("focus_ring") != nullptr);
+        user.press("Down Down");
         QCOMPARE(spoken(user), "Value: 1.0");
         user.press("Ctrl+C");
         QCOMPARE(QApplication::clipboard()->text(), "1.0");

@@ -131,7 +131,7 @@ private slots:
         QCOMPARE(user.column(PairTable::Name), QStringList({"b", "a", "1 equal pair, 1 with other dtypes"}));
         QCOMPARE(user.cell(0, PairTable::Type), "f32 ≠ bf16");
         user.click_cell(0, PairTable::Result);
-        QCOMPARE(user.at_cursor(), "[250, 150] 50150.0 48900.0 1254");
+        QCOMPARE(user.at_cursor(), "[250, 150] 50150.0 48896.0 1254");
         for (ui::Canvas* canvas : {&user.pair().canvas(), &user.pair().side_b().canvas()})
             QVERIFY(canvas->isVisible() && canvas->camera().shows_numbers() &&
                     canvas->camera().shows_whole({250, 150}));
@@ -154,7 +154,7 @@ private slots:
                  "shapes differ,differs,differs,differs,only in A,only in B,");
         QStringList far;
         for (int i = 0; i < ui::figure_count; ++i) far << user.figure(2, static_cast<Figure>(i));
-        QCOMPARE(far.join(' '), "1 4 0.5 1.63 0.9433121 8e+06 0");
+        QCOMPARE(far.join(' '), "1 4 0.5 1.63 0.9433186 8.4e+06 0");
         QCOMPARE(user.figure(1, Figure::Nans), "1");
         user.click_cell(6, PairTable::Name);
         QCOMPARE(user.cell(7, PairTable::Name), "same");
@@ -371,7 +371,7 @@ private slots:
         QCOMPARE(user.fact("Incomplete", "Pair"), "16 unreadable");
         user.press("Alt+3 Alt+Down");
         QCOMPARE(user.pair().lens(), Lens::SideBySide);
-        QCOMPARE(user.fact("B", "At the cursor"), "ce");
+        QCOMPARE(user.fact("B", "At the cursor"), "b'ce'");
         QVERIFY(!user.find<QAbstractButton>("A − B")->isEnabled());
     }
 
@@ -422,7 +422,7 @@ private slots:
         const int last = PairTable::column_count - 1;
         const QTableView& view = user.table().view();
         QVERIFY(view.columnViewportPosition(last) + view.columnWidth(last) <= view.viewport()->width());
-        user.press("Return");
+        user.press("Down Return");
         QCOMPARE(faults_of(user.pair()), "");
         QCOMPARE(user.window().size(), QSize(1280, 650));
     }

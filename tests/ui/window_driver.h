@@ -4,7 +4,7 @@
 #include <QTreeView>
 
 #include "tests/support/test_files.h"
-#include "ui/window/main_window.h"
+#include "ui/main/main_window.h"
 
 namespace loupe::test {
 

@@ -254,7 +254,8 @@ private slots:
     void every_help_has_examples_whose_flags_it_lists() {
         const QString help = start({"--help"}).output;
         QStringList forms("");
-        for (const auto& line : QRegularExpression(R"(\n  ([a-z]+)  +[A-Z])").globalMatch(help))
+        for (const auto& line :
+             QRegularExpression(R"(\n  ([a-z]+)  +[A-Z])").globalMatch(help.section("\n\nWithout", 0, 0)))
             forms << line.captured(1);
         QVERIFY(forms.contains("ls") && forms.contains("devices"));
         for (const QString& form : forms) {

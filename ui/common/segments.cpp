@@ -50,6 +50,8 @@ Segments::Segments(const std::vector<Item>& items, bool outlined) {
     for (int index = 0; index < std::ssize(items); ++index) {
         QToolButton* button = make_button(items[index].text, outlined ? "segment" : "word", items[index].tooltip);
         button->setObjectName(items[index].text);
+        // One letter tells a screen reader nothing.
+        if (items[index].text.size() == 1) button->setAccessibleName(items[index].tooltip);
         button->setCheckable(true);
         button->setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Preferred);
         button->installEventFilter(keys);

@@ -27,7 +27,7 @@ PairBar::PairBar(Comparison& comparison)
     add_step("Next", "Next mismatch", "F8", [this] { emit step_requested(false); });
 
     QWidget* tolerance_card = make_panel("card");
-    make_layout<QHBoxLayout>(tolerance_card, {10, 0, 6, 0}, 0)->addWidget(tolerance_);
+    make_layout<QHBoxLayout>(tolerance_card, {10, 0, 6, 0}, 0)->addWidget(tolerance_, 0, Qt::AlignLeft);
 
     auto* layout = new FlowLayout(this);
     layout->setContentsMargins({});

@@ -246,7 +246,8 @@ void PairPage::arrange() {
 }
 
 void PairPage::restack() {
-    lens_ == Lens::Flip&& is_flipped_ ? side_b_->raise() : side_b_->lower();
+    const bool shows_b = lens_ == Lens::Flip && is_flipped_;
+    shows_b ? side_b_->raise() : side_b_->lower();
 }
 
 void PairPage::show_captions() {

@@ -12,6 +12,8 @@ constexpr std::array mode_names{"values", "heatmap", "image", "lines", "tiles"};
 constexpr std::int64_t most_values_at_a_glance = 1024;
 constexpr std::int64_t widest_table = 16;
 constexpr std::int64_t smallest_photo_side = 17;
+constexpr std::int64_t most_signals = 3;
+constexpr std::int64_t shortest_signal = 2048;
 
 bool may_be_channels(std::int64_t size) {
     return size == 3 || size == 4;
@@ -70,6 +72,7 @@ Mode Presentation::suited_mode() const {
                              shorter > 1 && longer < smallest_photo_side;
     if (are_filters) return Mode::Tiles;
     if (shorter == 1) return longer > 48 && rank <= 3 ? Mode::Lines : Mode::Values;
+    if (rank == 2 && sheet.rows() <= most_signals && longer >= shortest_signal) return Mode::Lines;
     if (shorter * longer <= most_values_at_a_glance || sheet.columns() <= widest_table) return Mode::Values;
     return dtype == DType::UInt8 ? Mode::Image : Mode::HeatMap;
 }

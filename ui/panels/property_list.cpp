@@ -15,7 +15,6 @@ namespace {
 
 constexpr int margin_px = 14;
 constexpr int title_px = 35;
-constexpr int controls_px = 28;
 constexpr int row_px = 22;
 constexpr int line_px = 17;
 constexpr int most_lines = 8;
@@ -124,7 +123,8 @@ const PropertyList::Row* PropertyList::row_at(QPoint point) const {
 }
 
 void PropertyList::resizeEvent(QResizeEvent* /*event*/) {
-    if (controls_ != nullptr) controls_->setGeometry(margin_px, title_px + 1, width() - 2 * margin_px, controls_px);
+    if (controls_ != nullptr)
+        controls_->setGeometry(margin_px, title_px + 1, width() - 2 * margin_px, controls_->sizeHint().height());
 }
 
 void PropertyList::mouseMoveEvent(QMouseEvent* event) {
@@ -148,7 +148,7 @@ int PropertyList::heightForWidth(int width) const {
 std::vector<QRect> PropertyList::places(int width) const {
     const int inner = width - 2 * margin_px;
     std::vector<QRect> rects;
-    int top = title_px + (controls_ != nullptr ? controls_px + 8 : 0);
+    int top = title_px + (controls_ != nullptr ? controls_->sizeHint().height() + 8 : 0);
     for (const Row& row : rows_) {
         const int height =
             row_px + (fits_one_line(row, inner) ? 0 : line_px * static_cast<int>(wrapped(row.value, inner).size()) + 2);

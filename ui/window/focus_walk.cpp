@@ -1,5 +1,6 @@
 #include "ui/window/focus_walk.h"
 
+#include <QAbstractButton>
 #include <QApplication>
 #include <QFocusEvent>
 #include <QLayout>
@@ -83,6 +84,16 @@ void give_focus(QWidget* widget, bool forward) {
     }
 }
 
+/// Outside a dialog, Qt presses a button only for Space. This takes Enter where it arrives first, since one that a text
+/// box passes on may have moved the focus to a button by then.
+bool click_by_enter(QObject* receiver, const QKeyEvent& event, const QWidget& window) {
+    auto* button = qobject_cast<QAbstractButton*>(receiver);
+    if (button == nullptr || button->window() != &window) return false;
+    if (event.key() != Qt::Key_Return && event.key() != Qt::Key_Enter) return false;
+    button->click();
+    return true;
+}
+
 }  // namespace
 
 FocusWalk::FocusWalk(QWidget* window, const std::vector<QWidget*>& parts)
@@ -121,6 +132,7 @@ bool FocusWalk::to_next_part(bool forward) const {
 bool FocusWalk::eventFilter(QObject* watched, QEvent* event) {
     const QEvent::Type type = event->type();
     if (type == QEvent::ShortcutOverride || type == QEvent::KeyPress) has_typed_ = true;
+    if (type == QEvent::KeyPress && click_by_enter(watched, *static_cast<QKeyEvent*>(event), window_)) return true;
     if (type == QEvent::MouseButtonPress) has_typed_ = false;
     if (type == QEvent::Resize && ring_ && watched == ring_->parent()) ring_->resize(ring_->parentWidget()->size());
     if ((type != QEvent::FocusIn && type != QEvent::FocusOut) || !watched->isWidgetType()) return false;

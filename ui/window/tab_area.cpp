@@ -133,7 +133,8 @@ void TabArea::show_overview(Overview& overview) {
 void TabArea::add_guest(QWidget* page, QWidget* replaced) {
     stack_->addWidget(page);
     if (auto* tensor = qobject_cast<TensorPage*>(page)) {
-        for (TensorPage* part : page->findChildren<TensorPage*>() << tensor) emit page_added(part);
+        for (TensorPage* part : page->findChildren<TensorPage*>()) emit page_added(part);
+        emit page_added(tensor);
         connect(tensor, &TensorPage::part_changed, this, &TabArea::current_changed);
     }
     insert(replaced != nullptr ? tab_of(replaced) : bar_->count(), page);

@@ -1,6 +1,7 @@
 #include "core/formats/text_table/text_table.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

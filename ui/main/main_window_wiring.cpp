@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "ui/common/text.h"
+#include "ui/main/main_window.h"
 #include "ui/window/drop_zone.h"
-#include "ui/window/main_window.h"
 
 namespace loupe::ui {
 

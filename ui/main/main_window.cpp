@@ -1,4 +1,4 @@
-#include "ui/window/main_window.h"
+#include "ui/main/main_window.h"
 
 #include <QApplication>
 #include <QCloseEvent>
@@ -250,9 +250,6 @@ void MainWindow::keyPressEvent(QKeyEvent* event) {
         notice_->dismiss();
         if (tabs_->focusProxy() != nullptr) tabs_->setFocus();
     }
-    // Outside a dialog, Qt presses a button only for Space.
-    auto* button = qobject_cast<QAbstractButton*>(focusWidget());
-    if (button != nullptr && (event->key() == Qt::Key_Return || event->key() == Qt::Key_Enter)) return button->click();
     QMainWindow::keyPressEvent(event);
 }
 
