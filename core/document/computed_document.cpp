@@ -7,6 +7,8 @@
 namespace loupe {
 namespace {
 
+constexpr Format computed_format{.name = "of computed values"};
+
 class ComputedContainer final : public Container {
 public:
     ComputedContainer(std::vector<ComputedTensor> tensors, std::string read_only_reason)
@@ -52,7 +54,6 @@ private:
 
 std::shared_ptr<Document> computed_document(InputPtr input, std::vector<ComputedTensor> tensors,
                                             std::string read_only_reason) {
-    static constexpr Format computed_format{.name = "of computed values"};
     auto state = std::make_unique<Document::State>();
     state->format = &computed_format;
     state->first_path = input->path();
@@ -61,6 +62,10 @@ std::shared_ptr<Document> computed_document(InputPtr input, std::vector<Computed
     state->base.input = std::move(input);
     state->set_structure({});
     return Document::State::document_over(std::move(state));
+}
+
+bool is_computed(const Document& document) {
+    return &document.format() == &computed_format;
 }
 
 }  // namespace loupe

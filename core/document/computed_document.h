@@ -20,5 +20,6 @@ struct ComputedTensor {
 /// path of `input`, and can be neither edited nor saved. It may do I/O.
 std::shared_ptr<Document> computed_document(InputPtr input, std::vector<ComputedTensor> tensors,
                                             std::string read_only_reason);
+bool is_computed(const Document& document);
 
 }  // namespace loupe

@@ -45,8 +45,8 @@ std::string TensorFile::format() const {
 std::vector<TensorFile::Item> TensorFile::list(const std::stop_token& stop) const {
     std::vector<Item> items;
     for (Entry& entry : all_tensors(*state_->container, stop)) {
-        items.push_back(
-            {std::move(entry.name), readable_dtype_name(entry.dtype_name), std::move(entry.shape), std::move(entry.error)});
+        items.push_back({std::move(entry.name), readable_dtype_name(entry.dtype_name), std::move(entry.shape),
+                         std::move(entry.error)});
     }
     return items;
 }

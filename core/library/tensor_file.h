@@ -38,7 +38,8 @@ public:
     /// A read-only source that stays valid without this object. It offers Origin and StorageInfo, and Attributes and
     /// Axes where the file has some. Throws NotFound if there is no such tensor, or the reason why it cannot be read.
     SourcePtr tensor(const std::string& name) const;
-    /// The file's one stored tensor, or the first array of a .npy file. Throws InvalidArgument, naming some, if it has none or several.
+    /// The file's one stored tensor, or the first array of a .npy file. Throws InvalidArgument, naming some, if it has
+    /// none or several.
     SourcePtr tensor() const;
 
     /// Of a group or a tensor, or of the file for "".

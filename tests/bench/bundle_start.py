@@ -52,7 +52,7 @@ def main(archive: str, plain: str) -> int:
             ]
             for measure, label in enumerate(["clock", "processors"]):
                 ours, theirs = (statistics.median(turn[side][measure] for turn in turns) for side in (0, 1))
-                print(f"{sample.name}, {label}: {ours * 1e3:.0f} ms against {theirs * 1e3:.0f} ms, {ours / theirs:.2f}x")
+                print(f"{sample.name}, {label}: {ours:.3f} s against {theirs:.3f} s, {ours / theirs:.2f}x")
                 worst = max(worst, ours / theirs)
     return 0 if worst <= LIMIT else 1
 

@@ -50,6 +50,13 @@ private slots:
         QCOMPARE(shown_numbers(user), Numbers({0.5, 1, 5, 0.5, 4, 5}));
     }
 
+    void a_whole_statement_replaces_the_begun_one() {
+        WindowDriver user;
+        user.drop_values(counting_floats({2, 3}).view());
+        user.enter("Ctrl+K", "x[x < 2] = 9");
+        QCOMPARE(user.fact("Value"), "9.0");
+    }
+
     void marks_only_the_cells_that_a_mask_has_changed() {
         WindowDriver user;
         user.drop_values(counting_floats({3}).view());

@@ -3,6 +3,7 @@
 #include <QAbstractListModel>
 #include <QScopedValueRollback>
 
+#include "core/document/computed_document.h"
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
@@ -35,6 +36,7 @@ public:
         const std::int64_t position = position_at(line);
         if (role == Qt::ForegroundRole) return position > positions_.present ? theme().muted : theme().text;
         if (role != Qt::DisplayRole || !document) return {};
+        if (is_computed(*document)) return "A comparison has no history. Edit in a tab of the file itself.";
         if (positions_.size == 0) return "No edits yet. Type over a cell, or press Ctrl+K for a statement.";
         if (position == 0) return positions_.saved == 0 ? "As saved" : "As opened";
         return QString("%1.  %2%3")

@@ -33,7 +33,11 @@ Prompt::Prompt(QWidget* parent) : QWidget(parent), title_(make_label({}, "muted"
     setFocusProxy(box_);
     hide();
 
-    connect(box_, &QLineEdit::textEdited, this, &Prompt::show_suggestions);
+    connect(box_, &QLineEdit::textEdited, this, [this](const QString& typed) {
+        // Whoever types the first letter again means to start over.
+        if (question_.is_begun && typed == question_.text + question_.text.left(1)) box_->setText(typed.left(1));
+        show_suggestions(box_->text());
+    });
     connect(box_, &QLineEdit::returnPressed, this, [this] {
         answer(suggestions_->currentItem() != nullptr ? suggestions_->currentItem()->text() : box_->text());
     });

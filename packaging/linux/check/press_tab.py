@@ -97,7 +97,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         prepare(folder, prefix / "bin" / "tensorloupe")
-        faults = [fault for command, setup in shells(prefix / "share").values() for fault in faults_in(command, setup, folder)]
+        faults = [
+            fault for command, setup in shells(prefix / "share").values() for fault in faults_in(command, setup, folder)
+        ]
     sys.exit("\n".join(faults) or None)
 
 

@@ -78,7 +78,8 @@ private slots:
     void the_first_of_several_npy_arrays_needs_no_name() {
         const ScratchFolder folder;
         const std::string header = "{'descr':'|u1','fortran_order':False,'shape':(2,)}";
-        const auto file = TensorFile::open(folder.write("a.npy", npy_bytes(header, "\1\2") + npy_bytes(header, "\3\4")));
+        const auto file =
+            TensorFile::open(folder.write("a.npy", npy_bytes(header, "\1\2") + npy_bytes(header, "\3\4")));
         QCOMPARE(file.list().size(), 2U);
         QCOMPARE(print_to_string(*file.tensor()), "[1 2]");
         QCOMPARE(print_to_string(*file.tensor("")), "[1 2]");
