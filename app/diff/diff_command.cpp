@@ -18,7 +18,7 @@ using compare::Verdict;
 
 /// A mistake in its form would be that of every pair.
 std::string checked_view(const std::optional<std::string>& own, const char* flag, const Options& options) {
-    const std::string view = own.value_or(options.view);
+    std::string view = own.value_or(options.view);
     try {
         ViewExpression::parse(view);
     } catch (const Error& error) {

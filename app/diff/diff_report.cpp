@@ -39,7 +39,7 @@ std::string dtypes_of(const ComparedPair& row) {
 std::string remark_on(const ComparedPair& row) {
     const Outcome& outcome = row.outcome;
     if (outcome.verdict != Verdict::ShapesDiffer) return printable(outcome.reason);
-    const std::string shapes = outcome.a.value().shape.to_string() + " and " + outcome.b.value().shape.to_string();
+    std::string shapes = outcome.a.value().shape.to_string() + " and " + outcome.b.value().shape.to_string();
     if (outcome.suggested_view_b.empty()) return shapes;
     return fmt::format("{}; --view-b '{}' lines them up", shapes, printable(outcome.suggested_view_b));
 }

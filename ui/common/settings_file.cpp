@@ -32,10 +32,8 @@ StoredSettings read_settings(int own_version, const std::function<bool(const QSt
     const int version = file.value("version", own_version).toInt();
     StoredSettings stored{.is_damaged = version < 1 || (facts.exists() && file.status() != QSettings::NoError)};
     for (const QString& key : keys) {
-        if (key.isEmpty()) {
-            stored.is_damaged = true;
-        } else if (const QVariant value = file.value(key); fits(key, value)) {
-            stored.values[key] = value;
+        if (!key.isEmpty() && fits(key, file.value(key))) {
+            stored.values[key] = file.value(key);
         } else if (version <= own_version) {
             stored.is_damaged = true;
         }

@@ -74,7 +74,7 @@ bool is_tab_stop(const QWidget* widget) {
 void start_after(Widgets& widgets, const QWidget* present, bool forward) {
     if (!forward) std::ranges::reverse(widgets);
     if (const auto found = std::ranges::find(widgets, present); found != widgets.end())
-        std::ranges::rotate(widgets, found + 1);
+        std::rotate(widgets.begin(), found + 1, widgets.end());
 }
 
 void give_focus(QWidget* widget, bool forward) {

@@ -168,6 +168,7 @@ void SaveCommands::settle_edits(const DocumentPtr& only, std::map<DocumentPtr, s
     while (true) {
         const auto found = std::ranges::find_if(workspace_.documents(), is_unsettled);
         if (found == workspace_.documents().end()) return then();
+        // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the list may change while a question is open.
         const DocumentPtr document = *found;
         const auto answer = is_saving(*document) ? QMessageBox::Save : ask_about_edits(window_, *document);
         if (answer == QMessageBox::Cancel) return;

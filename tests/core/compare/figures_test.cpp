@@ -156,8 +156,10 @@ private slots:
         QCOMPARE(apart->read(Region::element({3, 1})).view().at({0, 0}), Scalar(2.0 * 699));
         QCOMPARE(counting->bytes_read(), 16);
         const std::vector<double> all = apart->read_all().view().to_vector<double>();
-        for (std::int64_t i = 0; i < std::ssize(all); ++i)
-            QVERIFY(all[i] == static_cast<double>((i / 700 - i % 700) * 699));
+        for (std::int64_t i = 0; i < std::ssize(all); ++i) {
+            const std::int64_t expected = (i / 700 - i % 700) * 699;
+            QVERIFY(all[i] == static_cast<double>(expected));
+        }
     }
 
     void the_figures_of_a_known_pair() {
