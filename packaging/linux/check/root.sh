@@ -58,7 +58,7 @@ fresh_root() {
 as_admin() { env -i PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive chroot "$guest" "$@"; }
 
 as_user() {
-    env -i PATH=/usr/sbin:/usr/bin HOME=/home/user LANG=C.UTF-8 DISPLAY="${display:-}" \
+    env -i PATH=/usr/sbin:/usr/bin HOME=/home/user XDG_RUNTIME_DIR=/home/user/run LANG=C.UTF-8 DISPLAY="${display:-}" \
         chroot --userspec=1000:1000 "$guest" env --chdir=/home/user "$@"
 }
 

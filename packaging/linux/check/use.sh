@@ -14,6 +14,7 @@ expect_values() {
 make_home() {
     local extension
     install -d -o 1000 -g 1000 "${guest:?}/home/user"
+    install -d -o 1000 -g 1000 -m 700 "$guest/home/user/run"
     printf '\1\2\3\4\5\6' >"$guest/home/user/a.raw"
     for extension in npy safetensors h5; do
         quietly as_user "$1" export a.raw --dtype uint8 --shape 2,3 -o "a.$extension"
