@@ -53,8 +53,9 @@ void read_corners(const Source& source) {
     for (const Region& corner : {first, last}) {
         if (corner.num_elements() > 0) print_to_string(MemorySource(source.read(corner)));
     }
-    if (source.shape().num_elements() <= most_corner_bytes / std::max<std::int64_t>(source.dtype().item_bytes(), 16))
-        source.read_all();
+    // A string or a list may be of any length.
+    const std::int64_t item_bytes = source.dtype().has_handles() ? 4096 : source.dtype().item_bytes();
+    if (source.shape().num_elements() <= most_corner_bytes / std::max<std::int64_t>(item_bytes, 16)) source.read_all();
 }
 
 void read_attributes(const Container& container, const std::string& name) {

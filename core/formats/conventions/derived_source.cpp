@@ -10,6 +10,8 @@ namespace {
 
 constexpr std::int64_t derived_block_elements = 256 << 10;
 constexpr std::int64_t longest_row = 16 << 20;
+/// Each is looked up for one element, whether it was written or not.
+constexpr std::int64_t most_chunks_in_row = 16 << 10;
 
 class DerivedSource final : public Source {
 public:
@@ -53,6 +55,11 @@ SourcePtr derive_from_elements(SourcePtr input, DType dtype, Derive derive) {
 SourcePtr derive_from_rows(SourcePtr input, DType dtype, Derive derive) {
     if (input->shape().dims().back() > longest_row) {
         throw Error(ErrorKind::NotImplemented, "its rows are over the limit of " + std::to_string(longest_row));
+    }
+    const std::int64_t chunk_length = std::max<std::int64_t>(input->chunk_shape().dims().back(), 1);
+    if (input->shape().dims().back() / chunk_length > most_chunks_in_row) {
+        throw Error(ErrorKind::NotImplemented,
+                    "each of its rows lies in more than " + std::to_string(most_chunks_in_row) + " chunks");
     }
     Shape shape = without_last_axis(input->shape());
     return std::make_shared<DerivedSource>(std::move(input), std::move(shape), dtype, std::move(derive));
