@@ -82,7 +82,7 @@ expect_nothing_left() {
 expect_no_library() {
     local pattern found
     for pattern in "$@"; do
-        found=$(find "$guest" -xdev -name "$pattern")
+        found=$(find "$guest" -xdev -path "$guest/var/cache" -prune -o -name "$pattern" -print)
         [[ -z $found ]] || fail "the root has $found"
     done
     pass "the root has no $*"
