@@ -78,7 +78,7 @@ private slots:
     void types_one_value_while_an_axis_plays() {
         WindowDriver user;
         user.drop_values(Tensor::zeros({50, 2, 2}).view());
-        user.click(user.find<QWidget>("axis_0")->findChild<ui::SymbolButton*>());
+        user.click(user.find<QWidget>("axis_0")->findChild<QAbstractButton*>());
         for (const char* digit : {"1", "2", "5"}) {
             user.type(digit);
             QTest::qWait(80);

@@ -50,7 +50,7 @@ private slots:
     void plays_through_an_axis() {
         WindowDriver user;
         user.drop_values(counting_floats({500, 2, 2}).view());
-        auto* play = user.find<QWidget>("axis_0")->findChild<ui::SymbolButton*>();
+        auto* play = user.find<QWidget>("axis_0")->findChild<QAbstractButton*>();
         user.click(play);
         QTRY_VERIFY_WITH_TIMEOUT(user.model().plane().axes()[0].index >= 3, 60'000);
         user.click(play);

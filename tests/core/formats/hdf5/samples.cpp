@@ -230,7 +230,9 @@ Id Sample::create(const Settings& settings) const {
     const Id creation(H5Pcreate(H5P_FILE_CREATE));
     const Id access(H5Pcreate(H5P_FILE_ACCESS));
     if (settings.user_block_bytes > 0) check(H5Pset_userblock(creation, settings.user_block_bytes));
-    if (settings.newest_format) check(H5Pset_libver_bounds(access, H5F_LIBVER_LATEST, H5F_LIBVER_LATEST));
+    // From HDF5 2.0 the default is a format with checksums, in which a test could not change a byte.
+    const H5F_libver_t oldest = settings.newest_format ? H5F_LIBVER_LATEST : H5F_LIBVER_EARLIEST;
+    check(H5Pset_libver_bounds(access, oldest, H5F_LIBVER_LATEST));
     return Id(H5Fcreate(path().c_str(), H5F_ACC_TRUNC, creation, access));
 }
 
