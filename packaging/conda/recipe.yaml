@@ -1,4 +1,8 @@
 # rattler-build build --recipe packaging/conda --channel conda-forge --output-dir build-recipe
+context:
+  # Not every mirror of conda-forge has protozero. It is only headers, so this may name the system's.
+  protozero: ${{ env.get("LOUPE_PROTOZERO", default="") }}
+
 package:
   name: tensorloupe
   version: "0.1.0"
@@ -10,6 +14,8 @@ build:
   number: 0
   skip: not (linux and x86_64)
   script:
+    - if: protozero != ""
+      then: mkdir headers && cp -R "${{ protozero }}" headers/protozero && CMAKE_ARGS+=" -DLOUPE_PROTOZERO_INCLUDE_DIR=$PWD/headers"
     - >-
       cmake -S . -B build-package -G Ninja ${CMAKE_ARGS} -DCMAKE_BUILD_TYPE=Release
       -DLOUPE_TESTS=OFF -DLOUPE_STATIC_CODECS=OFF -DLOUPE_STATIC_HDF5=OFF
@@ -37,13 +43,15 @@ requirements:
     - fmt
     - hdf5 >=1.14 nompi*
     - libaec
+    - libcurl
     - libdeflate
     - libhwy
     - liblzf
     - liblzma-devel
     - libopengl-devel
     - lz4-c
-    - protozero
+    - if: protozero == ""
+      then: protozero
     - qt6-charts
     - qt6-main
     - simdjson
