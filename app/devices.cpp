@@ -7,6 +7,7 @@
 #include "core/formats/text.h"
 #include "gpu/devices.h"
 #include "gpu/occupancy.h"
+#include "gpu/shared_memory.h"
 
 namespace loupe::app {
 namespace {
@@ -23,10 +24,15 @@ GpuOccupancy cuda_occupancy(int index) {
     return {found.is_shareable, found.free_bytes, found.opening_bytes};
 }
 
+GpuMemory open_cuda_memory(const std::string& gpu_uuid, const std::string& handle) {
+    auto [device, data] = gpu::open_shared_memory(gpu_uuid, handle);
+    return {device, std::move(data)};
+}
+
 }  // namespace
 
 GpuAccess cuda_gpus() {
-    return {survey_cuda, [](int index) { return gpu::device(index); }, cuda_occupancy};
+    return {survey_cuda, [](int index) { return gpu::device(index); }, cuda_occupancy, open_cuda_memory};
 }
 
 std::string devices_table(const GpuSurvey& survey) {

@@ -8,8 +8,6 @@
 namespace loupe::app {
 namespace {
 
-constexpr int no_window_status = 2;
-
 /// Qt's message handler takes no state of its own.
 struct Connecting {
     std::mutex mutex;
@@ -25,18 +23,23 @@ std::string advice_for(const WindowOptions& options) {
 
 [[noreturn]] void give_up(const std::string& cause) {
     tell(cause + "; " + connecting.advice);
-    std::_Exit(no_window_status);
+    std::_Exit(error_status);
+}
+
+/// What newer Qts say of every window that is off screen, and of the "C" locale, which they deal with.
+bool is_noise(const QString& message) {
+    return message.contains("does not support propagateSizeHints") || message.startsWith("Detected locale");
 }
 
 void report_message(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
-    tell(message.simplified().toStdString());
-    if (type == QtFatalMsg) std::_Exit(no_window_status);
+    if (!is_noise(message)) tell(message.simplified().toStdString());
+    if (type == QtFatalMsg) std::_Exit(error_status);
 }
 
 /// When the display cannot be reached, Qt says so, then blames its plugins, and aborts.
 void hold_message(QtMsgType type, const QMessageLogContext& /*context*/, const QString& message) {
     const std::lock_guard lock(connecting.mutex);
-    connecting.messages << message.simplified();
+    if (!is_noise(message)) connecting.messages << message.simplified();
     if (type != QtFatalMsg) return;
     for (const auto& [sign, variable] :
          {std::pair{"connect to display", "DISPLAY"}, {"wl_display", "WAYLAND_DISPLAY"}}) {

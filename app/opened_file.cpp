@@ -13,6 +13,8 @@ namespace {
 OpenOptions with_cache(const Options& options) {
     OpenOptions opening = options.opening;
     if (!opening.cache) opening.cache = std::make_shared<ChunkCache>(options.resources.memory_bytes);
+    if (options.resources.device.kind != DeviceChoice::Kind::Cpu)
+        opening.open_gpu_memory = options.resources.gpus.open_memory;
     return opening;
 }
 

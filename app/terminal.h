@@ -6,6 +6,9 @@
 
 namespace loupe::app {
 
+/// What a program exits with after it has told an error.
+constexpr int error_status = 2;
+
 /// The reader of the standard output has gone, as `head` does. That is no failure.
 struct OutputClosed {};
 

@@ -13,13 +13,12 @@
 #include "app/terminal.h"
 #include "core/document/address.h"
 #include "core/io/program.h"
+#include "core/jobs/machine.h"
 #include "ui/common/text.h"
 #include "ui/main/main_window.h"
 
 namespace loupe::app {
 namespace {
-
-constexpr int error_status = 2;
 
 /// Long enough for a window that is still starting.
 constexpr std::chrono::seconds running_window_patience{4};
@@ -31,7 +30,8 @@ std::vector<ui::OpenRequest> requests_of(const WindowOptions& options) {
         requests.push_back({.path = address.path,
                             .tensor_name = address.tensor_name ? address.tensor_name : options.tensor_name,
                             .view = options.view,
-                            .options = options.opening});
+                            .options = options.opening,
+                            .compares = options.compares});
         if (options.mode) requests.back().mode = ui::mode_named(*options.mode);
     }
     return requests;
@@ -48,7 +48,8 @@ void screenshot_when_settled(ui::MainWindow& window, const std::string& path) {
         QImageWriter writer(ui::text_of(path));
         if (!writer.write(window.grab().toImage()))
             fail(path + ": cannot save the screenshot: " + writer.errorString().toStdString());
-        QApplication::exit();
+        // Nothing is left to save, and taking the window apart would only keep the caller waiting.
+        std::_Exit(0);
     };
     QObject::connect(&window, &ui::MainWindow::failed, [fail](const QString& message) { fail(message.toStdString()); });
     QObject::connect(&window, &ui::MainWindow::settled, &window, take, Qt::QueuedConnection);
@@ -93,6 +94,7 @@ int run(std::span<char*> arguments) {
 }  // namespace loupe::app
 
 int main(int argc, char** argv) {
+    loupe::platform::use_one_heap();
     try {
         return loupe::app::run(loupe::platform::utf8_arguments(argc, argv));
     } catch (...) {

@@ -12,9 +12,11 @@ set(CMAKE_AUTOGEN_ORIGIN_DEPENDS OFF)
 
 find_program(LOUPE_CCACHE ccache)
 if(LOUPE_CCACHE AND NOT MSVC AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-    # With a base folder and one locale, checkouts in different places share their cached objects.
+    # With a base folder and one locale, checkouts in different places share their cached objects. The depend mode
+    # spares a miss the preprocessor, and the inode cache spares every call hashing the precompiled header.
     set(CMAKE_CXX_COMPILER_LAUNCHER
         ${CMAKE_COMMAND} -E env LC_ALL=C LANG=C CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+        CCACHE_DEPEND=1 CCACHE_INODECACHE=1
         CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${LOUPE_CCACHE})
     if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
         add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fpch-preprocess>)

@@ -1,6 +1,7 @@
 #include "core/tensor/error.h"
 #include "gpu/devices.h"
 #include "gpu/occupancy.h"
+#include "gpu/shared_memory.h"
 
 namespace loupe::gpu {
 
@@ -13,6 +14,10 @@ Occupancy occupancy(int /*index*/) {
 }
 
 Device device(int /*index*/) {
+    throw Error(ErrorKind::Device, survey().reason);
+}
+
+SharedMemory open_shared_memory(const std::string& /*gpu_uuid*/, const std::string& /*handle*/) {
     throw Error(ErrorKind::Device, survey().reason);
 }
 

@@ -10,9 +10,13 @@
 namespace loupe::app {
 namespace {
 
-bool has_known_format(const Address& address, OpenOptions opening) {
+InputPtr input_at(const Address& address, OpenOptions opening) {
     opening.raw.reset();
-    const InputPtr input = Input::open(address.path, std::move(opening));
+    return Input::open(address.path, std::move(opening));
+}
+
+bool has_known_format(const Address& address, const OpenOptions& opening) {
+    const InputPtr input = input_at(address, opening);
     try {
         format_of(*input);
         return true;
@@ -23,10 +27,13 @@ bool has_known_format(const Address& address, OpenOptions opening) {
 }
 
 /// Bare elements without --shape take that of the one tensor that they are compared with, if they are as many.
-void borrow_shape(RawLayout& layout, const Address& address, const compare::Side& other) {
+void borrow_shape(OpenOptions& opening, const Address& address, const compare::Side& other) {
+    if (!opening.raw) return;
+    RawLayout& layout = *opening.raw;
     if (layout.shape || other.entries.size() != 1 || !other.entries.front().shape) return;
     const Shape& shape = *other.entries.front().shape;
-    const std::int64_t size_bytes = File::open(address.path)->size_bytes() - layout.offset_bytes;
+    const auto file = input_at(address, opening)->file();
+    const std::int64_t size_bytes = file ? file->size_bytes() - layout.offset_bytes : 0;
     const std::int64_t item_bytes = std::max<std::int64_t>(layout.dtype.item_bytes(), 1);
     if (size_bytes % item_bytes == 0 && size_bytes / item_bytes == shape.num_elements())
         layout.shape.emplace(shape.begin(), shape.end());
@@ -37,7 +44,7 @@ std::invoke_result_t<Action> about_file(const Address& address, Action action) {
     try {
         return action();
     } catch (const std::exception&) {
-        throw Error::from(std::current_exception()).about(path_text(address.path));
+        throw Error::from(std::current_exception()).about(shown_address(address.path));
     }
 }
 
@@ -64,7 +71,7 @@ std::pair<std::unique_ptr<ComparedFile>, std::unique_ptr<ComparedFile>> Compared
         return about_file(address, [&] {
             Options own = shared;
             if (!as_bare) own.opening.raw.reset();
-            if (own.opening.raw && other != nullptr) borrow_shape(*own.opening.raw, address, other->side());
+            if (other != nullptr) borrow_shape(own.opening, address, other->side());
             return std::make_unique<ComparedFile>(std::move(own), address);
         });
     };

@@ -42,9 +42,10 @@ ui::OpenRequest request_in(const QJsonObject& file) {
         .path = path_from_text(QByteArray::fromPercentEncoding(file["path"].toString().toUtf8()).toStdString()),
         .view = file["view"].toString().toStdString(),
         .mode = ui::mode_named(file["mode"].toString().toStdString())};
-    if (!request.path.is_absolute()) throw_invalid("a path must be absolute");
+    if (!request.path.is_absolute() && !is_elsewhere(request.path)) throw_invalid("a path must be absolute");
     if (file.contains("mode") && !request.mode) throw_invalid("this window does not know that mode");
     if (file.contains("tensor")) request.tensor_name = file["tensor"].toString().toStdString();
+    request.compares = file["compare"].toBool();
     request.options.follows_external = file["follow_external"].toBool();
     if (file.contains("raw")) request.options.raw = raw_layout_in(file["raw"].toObject());
     return request;
@@ -60,6 +61,9 @@ void adopt_activation_token(const QJsonObject& message) {
 }  // namespace
 
 bool can_be_sent(const ui::OpenRequest& request) {
+    // The running window may have other credentials than this start's variables give.
+    const std::string text = path_text(request.path);
+    if (text.starts_with("s3://") || text.starts_with("hf://")) return false;
     const std::string path = path_text(request.path.lexically_normal());
     return !path.starts_with("/dev/fd/") && !path.starts_with("/dev/std") && !path.starts_with("/proc/");
 }
@@ -69,11 +73,13 @@ QJsonObject open_message(const std::vector<ui::OpenRequest>& requests) {
     for (const ui::OpenRequest& request : requests) {
         std::error_code unknown;
         // A file's name need not be UTF-8, which JSON is.
-        const QByteArray path = QByteArray::fromStdString(path_text(std::filesystem::absolute(request.path, unknown)));
+        const QByteArray path = QByteArray::fromStdString(
+            path_text(is_elsewhere(request.path) ? request.path : std::filesystem::absolute(request.path, unknown)));
         QJsonObject file{{"path", QString::fromLatin1(path.toPercentEncoding("/"))},
                          {"view", QString::fromStdString(request.view)},
                          {"follow_external", request.options.follows_external}};
         if (request.tensor_name) file["tensor"] = QString::fromStdString(*request.tensor_name);
+        if (request.compares) file["compare"] = true;
         if (request.mode) file["mode"] = ui::name_of(*request.mode);
         if (request.options.raw) file["raw"] = raw_object(*request.options.raw);
         files.append(file);

@@ -14,7 +14,7 @@ class MainWindow;
 /// The request "open" of the window's link.
 namespace loupe::app {
 
-/// Whether another process would find the same file. It would not for /dev/stdin.
+/// Whether another process would find the same file. It would not for /dev/stdin, and might not for s3:// or hf://.
 bool can_be_sent(const ui::OpenRequest& request);
 /// With absolute paths, and with what lets the receiver come to the front.
 QJsonObject open_message(const std::vector<ui::OpenRequest>& requests);

@@ -7,9 +7,13 @@
 #include <map>
 #include <thread>
 
-#include "app/link/local_socket.h"
+#include "core/io/local_socket.h"
 
 namespace loupe::app {
+
+using platform::Deadline;
+using platform::LocalConnection;
+using platform::LocalListener;
 
 /// Carries requests from a program that starts to the window that is running. docs/window.md has the protocol.
 /// If the system refuses a socket, every start simply gets a window of its own.

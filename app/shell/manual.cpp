@@ -65,12 +65,24 @@ An error.
 A line on the standard error names the file and the cause.
 .SH ENVIRONMENT
 .TP
+.BR AWS_ACCESS_KEY_ID ", " AWS_SECRET_ACCESS_KEY ", " AWS_PROFILE ", " AWS_REGION ", " AWS_ENDPOINT_URL
+The credentials and the server for s3://, as in other programs.
+.TP
 .B CUDA_VISIBLE_DEVICES
 Hides and numbers GPUs, as in other programs.
+.TP
+.BR HF_TOKEN ", " HF_ENDPOINT
+The token and the server for hf://.
 .TP
 .B TENSORLOUPE_HDF5
 The path of the helper for HDF5, if it is neither beside the program nor on the
 .BR PATH .
+.TP
+.B TENSORLOUPE_HTTP_TIMEOUT
+How many seconds a server may stay silent. The default is 20.
+.TP
+.B TENSORLOUPE_VECTORS
+ssse3 or baseline keeps the program from the CPU's wider vector instructions.
 .SH FILES
 .TP
 .I \(ti/.config/tensorloupe/window.ini

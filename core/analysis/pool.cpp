@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "core/analysis/pool_small.h"
 #include "core/analysis/scan.h"
 #include "core/view/pieces.h"
 
@@ -130,6 +131,10 @@ Pooled pool(const Source& matrix, const Region& region, std::int64_t row_step, s
     }
     const Shape shape = region.shape();
     progress.expect(shape.num_elements());
+    if (auto small = try_pool_small(matrix, region, row_step, column_step, progress.stop())) {
+        progress.advance(shape.num_elements());
+        return *std::move(small);
+    }
     PoolJob job(shape, row_step, column_step);
     const scan::Losses losses = scan::run(matrix, region, Layout::row_major(shape), job, progress);
     Pooled pooled = job.finish();

@@ -11,6 +11,7 @@
 #include "core/analysis/scan_blocks.h"
 #include "core/analysis/scan_worker.h"
 #include "core/compute/parallel.h"
+#include "core/jobs/current_stop.h"
 
 namespace loupe::scan {
 namespace {
@@ -50,7 +51,10 @@ public:
 
     void add(const Part& part) {
         const bool is_wanted = context_.job.wants(part.places);
-        if (is_wanted && !part.constant) return enqueue(part);
+        if (is_wanted && !part.constant) {
+            if (!context_.job.take_in_place(part, context_.progress)) enqueue(part);
+            return;
+        }
         if (is_wanted) context_.job.take_constant(part);
         context_.progress.advance(part.places.num_elements());
     }
@@ -115,6 +119,7 @@ private:
 
 Losses run(const Source& source, const Region& region, const Layout& places, Job& job, Progress& progress) {
     if (places.num_elements() == 0) return {};
+    const StopScope scope(progress.stop());
     Scan scan(job, progress);
     const auto add = [&](const Part& part) {
         scan.add(part);

@@ -31,6 +31,9 @@ public:
     /// Whether the next block decides how the others are taken, so that they should wait for it.
     virtual bool is_undecided() const { return false; }
 
+    /// Takes a stored part without its values, if its source offers a way. It then advances the progress too.
+    virtual bool take_in_place(const Part& /*part*/, Progress& /*progress*/) { return false; }
+
     virtual Commit take(const Block& block) = 0;
     virtual void take_constant(const Part& part) = 0;
     virtual void take_unreadable(const Layout& /*places*/) {}

@@ -34,6 +34,7 @@ private:
     Context& context_;
     Tensor room_;
     std::vector<Job::Commit> commits_;
+    int refusals_in_a_row_ = 0;
 };
 
 }  // namespace loupe::scan

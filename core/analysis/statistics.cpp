@@ -5,6 +5,9 @@
 
 #include "core/analysis/distribution_builder.h"
 #include "core/analysis/scan.h"
+#include "core/compute/scan/cpu_kernels.h"
+#include "core/source/blocks.h"
+#include "core/source/summarizer.h"
 
 namespace loupe {
 namespace {
@@ -30,6 +33,15 @@ Summary summary_of_constant(const Scalar& value, const Layout& places) {
     return summary;
 }
 
+/// By a few of the part's first values.
+scan::TallyOrigin origin_for_corner(const scan::Part& part, const std::stop_token& stop) {
+    const Region corner = part.region.part(BlockGrid::contiguous(part.region.shape(), 4096)[0]);
+    const Tensor values = part.source->read(corner, stop);
+    const Summary summary = scan::CpuKernels().summarize(values.view(), Layout::row_major(values.shape()), nullptr);
+    return summary.minimum.key < summary.maximum.key ? scan::TallyOrigin::for_block(values.view(), summary)
+                                                     : scan::TallyOrigin();
+}
+
 class StatisticsJob final : public scan::Job {
 public:
     StatisticsJob(const Source& source, WithDistribution wanted)
@@ -51,6 +63,15 @@ public:
         return [this, summary = block.kernels.summarize(block.values, block.places, tally.get())] {
             summary_.add(summary);
         };
+    }
+
+    bool take_in_place(const scan::Part& part, Progress& progress) override {
+        const auto* summarizer = part.source->extension<scan::Summarizer>();
+        if (summarizer == nullptr || !summarizer->summarizes() || is_small_) return false;
+        if (is_undecided()) decide(origin_for_corner(part, progress.stop()));
+        const std::shared_ptr<scan::Tally> tally = builder_ ? builder_->borrow_tally(origin().value()) : nullptr;
+        summary_.add(summarizer->summarize(part.region, part.places, tally.get(), progress));
+        return true;
     }
 
     void take_constant(const scan::Part& part) override {

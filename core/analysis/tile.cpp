@@ -120,7 +120,9 @@ Tile read_pooled(const Sheet& sheet, const Region& region, Pooling pooling, Prog
                                region[0].step, region[1].step, progress);
     Tile tile{.region = region, .values = Tensor::uninitialized(region.shape(), DType::Float64), .error = pooled.error};
     const std::span shown(tile.values.view().as<double>(), pooled.flags.size());
-    for (std::size_t i = 0; i < shown.size(); ++i) {
+    const bool is_plain_mean = pooling == Pooling::Mean && std::ranges::count(pooled.flags, 0) == std::ssize(shown);
+    if (is_plain_mean) std::ranges::copy(pooled.mean, shown.begin());
+    for (std::size_t i = 0; i < shown.size() && !is_plain_mean; ++i) {
         shown[i] = figure_of(pooled, i, pooling);
         if ((pooled.flags[i] & (Pooled::HasUnreadable | Pooled::AllUnwritten)) == 0) continue;
         tile.states.resize(shown.size(), CellState::Stored);

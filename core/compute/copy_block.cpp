@@ -132,13 +132,33 @@ bool copy_transposed(const VectorKernels& kernels, Extent extent, std::int64_t i
     return true;
 }
 
+/// For long packed rows of output from items that lie apart. Streaming them from a buffer spares reading the output.
+bool gather_and_stream(const VectorKernels& kernels, Extent extent, std::int64_t item_bytes, InputPlane from,
+                       OutputPlane to) {
+    alignas(cache_line_bytes) std::array<std::byte, 2048> buffer;
+    const std::int64_t most = std::int64_t{sizeof buffer} / item_bytes;
+    if (!is_vector_item(item_bytes) || extent.columns < most) return false;
+    for (std::int64_t row = 0; row < extent.rows; ++row) {
+        // After the first run, each starts on a line of its own.
+        const auto past_line =
+            static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(to.at(row, 0)) % cache_line_bytes);
+        for (std::int64_t column = 0, count = 0; column < extent.columns; column += count) {
+            count = std::min(most - (column == 0 ? past_line / item_bytes : 0), extent.columns - column);
+            gather({1, count}, item_bytes, from.from(row, column), {buffer.data(), 0, item_bytes});
+            kernels.stream(buffer.data(), to.at(row, column), count * item_bytes);
+        }
+    }
+    return true;
+}
+
 }  // namespace
 
 void copy_block(const VectorKernels& kernels, Extent extent, std::int64_t item_bytes, InputPlane from, OutputPlane to,
                 Stores stores) {
-    const bool done =
-        to.column_stride_bytes == item_bytes && (copy_rows(kernels, extent, item_bytes, from, to, stores) ||
-                                                 copy_transposed(kernels, extent, item_bytes, from, to, stores));
+    const bool done = to.column_stride_bytes == item_bytes &&
+                      (copy_rows(kernels, extent, item_bytes, from, to, stores) ||
+                       copy_transposed(kernels, extent, item_bytes, from, to, stores) ||
+                       (stores == Stores::Streaming && gather_and_stream(kernels, extent, item_bytes, from, to)));
     if (!done) gather(extent, item_bytes, from, to);
     if (stores == Stores::Streaming) kernels.finish_streaming();
 }

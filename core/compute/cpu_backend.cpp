@@ -7,6 +7,7 @@
 #include "core/compute/block_grid.h"
 #include "core/compute/convert_run.h"
 #include "core/compute/copy_block.h"
+#include "core/compute/copy_pattern.h"
 #include "core/compute/host_memory.h"
 #include "core/jobs/machine.h"
 #include "core/tensor/element.h"
@@ -86,6 +87,7 @@ void CpuBackend::copy(const Shape& shape, std::int64_t item_bytes, const Strided
         item_bytes *= loop.axes[0].size;
         loop.drop_innermost();
     }
+    if (try_copy_by_pattern(loop, item_bytes, from.data, to.data)) return;
     const Stores stores = stores_for(loop.num_elements() * item_bytes);
     // Streamed writes need only short runs, which leaves the rest of a block for long reads.
     constexpr std::int64_t transposed_row_bytes = 4 * cache_line_bytes;

@@ -20,6 +20,16 @@ std::shared_ptr<std::byte> allocate_host_memory(std::int64_t size_bytes) {
     } catch (const std::bad_alloc&) {
         throw refusal();
     }
+    // Before glibc 2.38, an aligned allocation never reuses one of the same size, so a cache of them fragments the
+    // heap.
+    constexpr std::size_t least_padded_bytes = 16 << 10;
+    if (std::size_t room = size + 64; size >= least_padded_bytes) {
+        void* const padded = ::operator new(room, std::nothrow);
+        if (padded == nullptr) throw refusal();
+        void* start = padded;
+        std::align(64, size, start, room);
+        return {static_cast<std::byte*>(start), [padded](std::byte*) { ::operator delete(padded); }};
+    }
     static constexpr std::align_val_t cache_line{64};
     void* memory = ::operator new(size, cache_line, std::nothrow);
     if (memory == nullptr) throw refusal();

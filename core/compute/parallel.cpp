@@ -14,6 +14,7 @@
 #include <thread>
 #include <vector>
 
+#include "core/jobs/current_stop.h"
 #include "core/jobs/machine.h"
 #include "core/jobs/priority.h"
 
@@ -86,8 +87,9 @@ void parallel_for(std::int64_t count, std::int64_t grain, const std::function<vo
     std::atomic<bool> failed = false;
     std::exception_ptr failure;
     // No exception reaches oneTBB: it would cancel the loops nested in other parts, which would return half done.
-    run_on_threads(threads, [&, priority = current_priority()] {
+    run_on_threads(threads, [&, priority = current_priority(), stop = current_stop()] {
         const PriorityScope scope(priority);
+        const StopScope stop_scope(stop);
         try {
             for (std::int64_t part = next_part++; part < parts && !failed; part = next_part++) {
                 body(start_of(part), start_of(part + 1));

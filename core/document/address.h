@@ -13,7 +13,7 @@ struct Address {
     std::optional<std::string> tensor_name;
 
     /// Both a path and a name may hold "::", so the longest start of `text` that exists is the path.
-    /// If none does, the path ends at the first "::".
+    /// If none does, and in a URL, the path ends at the first "::".
     static Address parse(std::string_view text);
 };
 

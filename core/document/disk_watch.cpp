@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/document/provenance.h"
+#include "core/formats/live/session.h"
 #include "core/io/io_error.h"
 #include "core/io/save/places.h"
 
@@ -57,6 +58,13 @@ void DiskWatch::add_tensor(const std::string& name) {
 }
 
 DiskState DiskWatch::state() const {
+    // A server is not polled. A read notices its changes.
+    if (input_->remote()) return DiskState::Same;
+    if (const auto& session = input_->live()) {
+        const live::Session::State state = session->state();
+        if (state == live::Session::State::Current) return DiskState::Same;
+        return state == live::Session::State::Updated ? DiskState::Changed : DiskState::Deleted;
+    }
     DiskState worst = DiskState::Same;
     for (const auto& file : input_->files()) worst = std::max(worst, state_of_file(*file));
     const fs::path store = store_folder(*input_);

@@ -7,6 +7,7 @@
 #include "core/document/document_state.h"
 #include "core/document/names.h"
 #include "core/io/save/save.h"
+#include "core/source/neighbours.h"
 
 namespace loupe {
 
@@ -41,6 +42,12 @@ Document::State::Base Document::State::Base::of(const Format& format, InputPtr i
     Base base{.input = input, .watch = std::make_shared<DiskWatch>(input), .opened_ns = now_ns()};
     base.container = format.open(std::move(input));
     return base;
+}
+
+StoredTensor Document::State::Base::adopt(StoredTensor stored) const {
+    if (input->remote()) stored.read_only_reason = behind_a_url;
+    stored.storage = keeping_neighbours(std::move(stored.storage), input->cache());
+    return stored;
 }
 
 Document::State::Base Document::State::present_base() {
@@ -78,7 +85,7 @@ std::vector<std::shared_ptr<Draft>> Document::State::drafts() const {
 
 std::shared_ptr<Document> Document::open(const std::filesystem::path& path, OpenOptions options) {
     auto state = std::make_unique<State>();
-    state->opening_note = finish_interrupted_save(path);
+    if (!is_elsewhere(path)) state->opening_note = finish_interrupted_save(path);
     const InputPtr input = Input::open(path, std::move(options));
     return reporting_about(input->name(), [&] {
         state->format = &format_of(*input);
@@ -183,7 +190,7 @@ OpenTensor Document::open_tensor(const std::string& tensor_name) {
         std::shared_ptr<const OpenTensor> known = origin.made;
         if (!known) {
             if (origin.original_name) base.watch->add_tensor(*origin.original_name);
-            const StoredTensor stored = structure->open(full);
+            const StoredTensor stored = base.adopt(structure->open(full));
             const std::string& original = origin.original_name.value();
             const State::Storage fresh{original, std::make_shared<Draft>(stored.storage), base.input};
             OpenTensor tensor =

@@ -151,7 +151,7 @@ std::shared_ptr<Document> Document::reopen_with_edits(const std::optional<OpenOp
                                              ": saved steps were undone, and that cannot be done again on the file as "
                                              "it is now; save or export first, or redo them");
     }
-    auto document = open(copy.input->path(), options.value_or(copy.input->options()));
+    auto document = open(copy.input->address(), options.value_or(copy.input->options()));
     for (auto i = copy.saved_count; i < std::ssize(copy.steps); ++i) document->apply(copy.steps[i]->step);
     return document;
 }

@@ -5,6 +5,7 @@
 #include "core/document/changed_regions.h"
 #include "core/document/document_state.h"
 #include "core/document/names.h"
+#include "core/formats/live/live.h"
 #include "core/formats/raw/raw.h"
 #include "core/io/io_error.h"
 #include "core/io/save/places.h"
@@ -149,7 +150,7 @@ void rebase_on(DocumentState& state, DocumentState::Base saved, SavePlan& plan) 
     std::map<std::string, SourcePtr> reopened;
     for (const auto& [id, storage] : state.storages) {
         saved.watch->add_tensor(storage.tensor_name);
-        reopened[id] = saved.container->open(storage.tensor_name).storage;
+        reopened[id] = saved.adopt(saved.container->open(storage.tensor_name)).storage;
     }
     const std::lock_guard lock(state.mutex);
     for (const auto& [id, storage] : state.storages) {
@@ -184,7 +185,7 @@ void restart_on(DocumentState& state, DocumentState::Base saved) {
     for (Survivor& one : survivors) {
         saved.watch->add_tensor(one.name);
         try {
-            one.stored = saved.container->open(one.name);
+            one.stored = saved.adopt(saved.container->open(one.name));
         } catch (const Error& error) {
             // A link, say, may have lost what it led to.
             if (error.kind() == ErrorKind::Io) throw;
@@ -269,9 +270,35 @@ void write_and_adopt(DocumentState& state, SavePlan& plan, const SaveOptions& op
     }
 }
 
+void write_to_python(DocumentState& state, const SavePlan& plan, Progress& progress) {
+    const InputPtr& input = plan.base.input;
+    if (plan.base.watch->state() == DiskState::Changed)
+        throw Error(ErrorKind::Conflict, "Python has updated it since; reload it, which keeps the edits");
+    for (const auto& [id, snapshot] : plan.snapshots) snapshot->check(progress);
+    std::unique_lock opening(state.opening_mutex, std::defer_lock);
+    const auto restart = [&] { restart_on(state, DocumentState::Base::of(*state.format, input)); };
+    try {
+        live::write_back(*plan.base.container, plan.changes, progress, [&] { opening.lock(); });
+    } catch (const Error& error) {
+        // Arithmetic that has reached the array must not be done a second time.
+        const auto has_arithmetic = [](const StorageChange& change) {
+            const EditLog& edits = static_cast<const Snapshot&>(*change.values).edits();
+            for (std::int64_t index = 0; index < edits.size(); ++index) {
+                if (edits[index].operation) return true;
+            }
+            return false;
+        };
+        if (!opening || std::ranges::none_of(plan.changes.values, has_arithmetic)) throw;
+        restart();
+        throw Error(error.kind(), std::string(error.what()) + "; the tab now shows which of the edits it has taken");
+    }
+    restart();
+}
+
 }  // namespace
 
 std::string Document::patch_obstacle() const {
+    if (!input()->is_local()) return "it is no local file";
     std::unique_lock lock(state_->mutex);
     const SavePlan plan(*state_);
     lock.unlock();
@@ -292,10 +319,13 @@ void Document::save(const SaveOptions& options, Progress& progress) {
     reporting_about(target_name, [&] {
         if (options.patches && !is_in_place)
             throw_invalid("a patch changes the file itself, so it has no other target");
+        if (old->remote()) throw Error(ErrorKind::NotImplemented, std::string("cannot save: ") + behind_a_url);
+        if (old->live() && target != old->path())
+            throw Error(ErrorKind::NotImplemented, "export it to make a file of it");
         std::unique_lock lock(state_->mutex);
         state_->require_unlocked_history();
         SavePlan plan(*state_);
-        const bool destroys_old_bytes = options.patches || (is_in_place && is_store(*old));
+        const bool destroys_old_bytes = options.patches || old->live() || (is_in_place && is_store(*old));
         state_->is_history_locked = plan.has_changes() && (destroys_old_bytes || !plan.changes.structure.empty());
         lock.unlock();
         const auto unlock_history = [&] {
@@ -304,7 +334,8 @@ void Document::save(const SaveOptions& options, Progress& progress) {
             lock.unlock();
         };
         try {
-            write_and_adopt(*state_, plan, options, target_name, is_in_place, progress);
+            old->live() ? write_to_python(*state_, plan, progress)
+                        : write_and_adopt(*state_, plan, options, target_name, is_in_place, progress);
         } catch (...) {
             unlock_history();
             throw;

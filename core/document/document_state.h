@@ -18,6 +18,8 @@ struct Document::State {
         std::int64_t opened_ns = 0;
 
         static Base of(const Format& format, InputPtr input);
+        /// One of its container's tensors, as a draft gets it.
+        StoredTensor adopt(StoredTensor stored) const;
     };
     struct Storage {
         /// In the file.
@@ -71,6 +73,8 @@ struct Document::State {
     /// Adds a step whose draft, if it has one, has taken it already.
     StepEffect record(StepRecord step);
 };
+
+constexpr const char* behind_a_url = "it lies behind a URL; export it, and edit the copy";
 
 OpenTensor tensor_over(std::string name, const StoredTensor& stored, std::shared_ptr<Draft> draft,
                        std::shared_ptr<TensorIdentity> identity);

@@ -45,6 +45,8 @@ std::shared_ptr<const Rearrangement> bringing(EditKind kind, const std::string& 
 std::string load_operand(const Statement& statement, const OpenOptions& options, StepRecord& record) {
     const auto& load = statement.load();
     if (!load) return statement.text();
+    // The step would keep a URL's secrets, and its values could change unseen.
+    if (is_elsewhere(path_from_text(load->path))) throw_invalid("load() takes a local file; export the values first");
     record.loaded = std::make_shared<LoadedTensor>(LoadedTensor::open(load->path, load->name, options));
     return statement.text_loading_from(path_text(record.loaded->path));
 }
@@ -204,6 +206,7 @@ private:
 std::string Document::obstacle(Step::Kind kind, const std::string& subject) const {
     constexpr std::array kinds{EditKind::Replace, EditKind::Rename,       EditKind::Remove,         EditKind::Add,
                                EditKind::Add,     EditKind::SetAttribute, EditKind::RemoveAttribute};
+    if (input()->remote()) return behind_a_url;
     return container()->obstacle({kinds.at(static_cast<std::size_t>(kind)), subject});
 }
 
@@ -233,6 +236,7 @@ StepEffect Document::apply(const OpenTensor& tensor, const Statement& statement)
 
 StepEffect Document::apply(const Step& step) {
     return reporting_about(name(), [&] {
+        if (input()->remote()) throw Error(ErrorKind::NotImplemented, std::string("it is read-only: ") + behind_a_url);
         const std::lock_guard opening(state_->opening_mutex);
         if (step.kind == Step::Kind::Statement) {
             const Statement statement = Statement::parse(step.text);

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/formats/gpu_memory.h"
 #include "core/tensor/device.h"
 #include "core/tensor/error.h"
 
@@ -54,6 +55,8 @@ struct GpuAccess {
     std::function<Device(int index)> open;
     /// Takes no GPU memory.
     std::function<GpuOccupancy(int index)> occupancy = [](int /*index*/) { return GpuOccupancy(); };
+    /// May be null.
+    GpuMemoryOpener open_memory;
 
     /// That GPU, or else the first that can be used.
     Device open_chosen(std::optional<int> index) const;

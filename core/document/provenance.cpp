@@ -46,6 +46,7 @@ std::string Provenance::what_changed() const {
 }
 
 fs::path store_folder(const Input& input) {
+    if (!input.is_local()) return {};
     return !input.file() || is_store_marker(path_text(input.path().filename())) ? input.folder() : fs::path();
 }
 

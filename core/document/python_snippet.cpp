@@ -111,6 +111,8 @@ std::string exact_text(const ViewStep& step, const std::string& operand, DType d
 std::string snippet_of(const Document& document, const std::string& name, const Shape& shape, DType dtype,
                        const ViewExpression& expression) {
     const Format& format = document.format();
+    if (!document.input()->is_local())
+        throw Error(ErrorKind::NotImplemented, document.name() + ": there are Python snippets for local files only");
     if (format.python_loader == nullptr) {
         throw Error(ErrorKind::NotImplemented,
                     fmt::format("{}: there is no Python snippet for the format {}", document.name(), format.name));

@@ -104,6 +104,8 @@ RecoveryFile::RecoveryFile(fs::path folder) : state_(std::make_unique<State>()) 
 RecoveryFile::~RecoveryFile() = default;
 
 void RecoveryFile::update(const Document& document) {
+    // Only a local file is still there to take the steps after a crash.
+    if (!document.input()->is_local()) return;
     const std::lock_guard lock(state_->mutex);
     if (state_->is_discarded) return;
     attempt_io(path_text(state_->path), "keep the unsaved edits", [&] { state_->update(document.copy_history()); });

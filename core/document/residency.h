@@ -39,6 +39,10 @@ public:
     // These make no CUDA call and wait for no work, so the window's thread may call them.
 
     DeviceChoice choice() const { return choice_; }
+    /// For OpenOptions. Null under `cpu`.
+    GpuMemoryOpener memory_opener() const {
+        return choice_.kind == DeviceChoice::Kind::Cpu ? nullptr : access_.open_memory;
+    }
     /// `changed` is called on a background thread after a placement or the known survey has changed, and should only
     /// post an event. Once this returns, the earlier function is not running and is never called again.
     void on_change(std::function<void()> changed);

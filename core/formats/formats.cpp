@@ -5,6 +5,7 @@
 #include "core/formats/foreign.h"
 #include "core/formats/gguf/gguf.h"
 #include "core/formats/hdf5/hdf5.h"
+#include "core/formats/live/live.h"
 #include "core/formats/npy/npy.h"
 #include "core/formats/npz/npz.h"
 #include "core/formats/onnx/onnx.h"
@@ -22,7 +23,7 @@ namespace {
 
 /// A file that is still named as a download opens if it is whole. If not, that name is the better reason.
 void check_download_is_whole(const Format& format, const Input& input) {
-    const auto unfinished = input.file() ? name_unfinished_download(*input.file()) : std::nullopt;
+    const auto unfinished = input.file() && input.is_local() ? name_unfinished_download(*input.file()) : std::nullopt;
     try {
         if (unfinished) format.open(Input::of(input.file(), input.options()));
     } catch (const Error& error) {
@@ -56,13 +57,16 @@ std::span<const Format> formats() {
 }
 
 const Format& format_of(const Input& input) {
+    if (input.live()) return live_format();
     for (const Format& format : formats()) {
         if ((!input.file() && !format.opens_folders) || !format.recognises(input)) continue;
         check_download_is_whole(format, input);
         return format;
     }
-    if (!input.file())
-        throw Error(ErrorKind::BadFile, input.name() + ": this folder is neither a Zarr store nor a model");
+    if (!input.file()) {
+        throw Error(ErrorKind::BadFile, input.name() + ": this folder is neither a Zarr store nor a model" +
+                                            (input.remote() ? "; check the address, or name a file in it" : ""));
+    }
     std::string known;
     for (const Format& format : formats().subspan(1)) known += (known.empty() ? "" : ", ") + std::string(format.name);
     throw Error(ErrorKind::BadFile, input.name() + ": " + describe_foreign_file(*input.file(), known));

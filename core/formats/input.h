@@ -5,12 +5,24 @@
 #include <string>
 #include <vector>
 
+#include "core/formats/gpu_memory.h"
 #include "core/io/file.h"
 #include "core/tensor/dtype.h"
 
 namespace loupe {
 
 class ChunkCache;
+namespace live {
+class Session;
+}
+namespace remote {
+class Location;
+}
+
+/// Whether it is a URL or a Python program's address, and no path on this machine.
+bool is_elsewhere(const std::filesystem::path& address);
+/// For messages: a URL lacks its password and its query.
+std::string shown_address(const std::filesystem::path& address);
 
 /// How to read a file without a header.
 struct RawLayout {
@@ -28,21 +40,36 @@ struct OpenOptions {
     bool follows_external = false;
     /// With this, the content is not looked at.
     std::optional<RawLayout> raw;
+    /// Without it, Python sends what is on a GPU region by region.
+    GpuMemoryOpener open_gpu_memory;
 };
 
-/// The file or folder that the user opens, and the other files that it names. Safe from several threads.
+/// The file or folder that the user opens, here or behind a URL, and the other files that it names; or else the arrays
+/// of a Python program. Safe from several threads.
 class Input {
 public:
     static std::shared_ptr<const Input> open(const std::filesystem::path& path, OpenOptions options);
     static std::shared_ptr<const Input> of(std::shared_ptr<const File> file, OpenOptions options);
 
-    /// Absolute.
+    /// Absolute, or an address as it is shown.
     const std::filesystem::path& path() const { return path_; }
+    /// What opens the user's file again. It may hold secrets, so it is never shown or stored.
+    const std::filesystem::path& address() const;
     /// The path as it was given, for messages.
     const std::string& name() const { return name_; }
     /// Null for a folder.
     const std::shared_ptr<const File>& file() const { return file_; }
     const OpenOptions& options() const;
+
+    // These are null for anything else.
+    const remote::Location* remote() const { return remote_.get(); }
+    const std::shared_ptr<const live::Session>& live() const;
+    bool is_local() const { return !remote_ && !live(); }
+    /// Whether reading may take a network or a computation, so that nothing is read unasked but what is on screen.
+    bool is_far() const;
+    /// `folder()`, for a remote one.
+    remote::Location remote_folder() const;
+
     const std::shared_ptr<ChunkCache>& cache() const { return options().cache; }
 
     /// The folder itself, or the one that holds the file. Links are not resolved.
@@ -62,13 +89,16 @@ public:
 
     struct Family;
     Input(std::filesystem::path path, std::string name, std::shared_ptr<const File> file,
-          std::shared_ptr<Family> family);
+          std::shared_ptr<Family> family, std::shared_ptr<const remote::Location> location = nullptr);
 
 private:
+    std::shared_ptr<const Input> remote_companion(const std::string& named_path, const std::string& shown) const;
+
     std::filesystem::path path_;
     std::string name_;
     std::shared_ptr<const File> file_;
     std::shared_ptr<Family> family_;
+    std::shared_ptr<const remote::Location> remote_;
 };
 
 using InputPtr = std::shared_ptr<const Input>;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <vector>
 
 #include "core/tensor/error.h"
 
@@ -24,6 +25,14 @@ public:
     bool try_read_mapped(platform::Extent extent, const std::function<void(const std::byte*)>& use) const override {
         require(extent);
         return whole_->try_read_mapped({extent_.offset_bytes + extent.offset_bytes, extent.size_bytes}, use);
+    }
+
+    bool is_remote() const override { return whole_->is_remote(); }
+
+    void prefetch(std::span<const platform::Extent> extents) const override {
+        std::vector<platform::Extent> shifted(extents.begin(), extents.end());
+        for (platform::Extent& extent : shifted) extent.offset_bytes += extent_.offset_bytes;
+        whole_->prefetch(shifted);
     }
 
 private:

@@ -36,6 +36,11 @@ public:
         return false;
     }
 
+    /// Whether each read may be a trip over a network.
+    virtual bool is_remote() const { return false; }
+    /// Tells of scattered extents that will be read, so that a server or a disk can fetch them together.
+    virtual void prefetch(std::span<const platform::Extent> /*extents*/) const {}
+
     /// Throws BadFile unless the extent lies within these bytes.
     void require(platform::Extent extent) const;
 };

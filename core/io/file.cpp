@@ -31,22 +31,39 @@ std::shared_ptr<const File> File::open(const std::filesystem::path& path) {
 File::File(const std::filesystem::path& path, std::string name, platform::Handle handle)
     : name_(std::move(name)), path_(std::filesystem::absolute(path)), handle_(std::move(handle)), opened_(status()) {}
 
+File::File(BytesPtr remote)
+    : name_(remote->name()),
+      path_(path_from_text(name_)),
+      remote_(std::move(remote)),
+      opened_{.size_bytes = remote_->size_bytes()} {}
+
+const platform::Handle& File::handle() const {
+    if (!handle_) throw Error(ErrorKind::NotImplemented, name_ + ": that needs a local file; download it first");
+    return *handle_;
+}
+
+void File::prefetch(std::span<const platform::Extent> extents) const {
+    remote_ ? remote_->prefetch(extents) : handle().start_reading(extents);
+}
+
 void File::read(std::int64_t offset_bytes, std::span<std::byte> bytes) const {
     const platform::Extent extent{offset_bytes, std::ssize(bytes)};
     check_holds(extent, size_bytes());
-    if (attempt_io(name_, "read", [&] { return handle_.read(offset_bytes, bytes); }) < bytes.size()) {
+    if (remote_) return remote_->read(offset_bytes, bytes);
+    if (attempt_io(name_, "read", [&] { return handle().read(offset_bytes, bytes); }) < bytes.size()) {
         check_holds(extent, std::min(status().size_bytes, offset_bytes + extent.size_bytes - 1));
     }
 }
 
 bool File::try_read_mapped(platform::Extent extent, const std::function<void(const std::byte*)>& use) const {
     check_holds(extent, size_bytes());
+    if (remote_) return false;
     // A job that writes its next checkpoint must not fail because the last one is on view.
     std::unique_ptr<const platform::Mapping> passing;
     if constexpr (platform::mapping_blocks_writers) {
-        passing = platform::Mapping::create(handle_, size_bytes());
+        passing = platform::Mapping::create(handle(), size_bytes());
     } else {
-        std::call_once(mapped_once_, [this] { mapping_ = platform::Mapping::create(handle_, size_bytes()); });
+        std::call_once(mapped_once_, [this] { mapping_ = platform::Mapping::create(handle(), size_bytes()); });
     }
     const platform::Mapping* const mapping = passing ? passing.get() : mapping_.get();
     if (mapping == nullptr || mapping->is_lost()) return false;
@@ -66,13 +83,14 @@ bool File::was_written() const {
 }
 
 bool File::has_changed() const {
+    if (remote_) return false;
     if (was_written()) return true;
     const auto at_path = attempt_io(name_, "inspect", [&] { return platform::status_of(path_); });
     return at_path && !at_path->is_same_file(status());
 }
 
 platform::FileStatus File::status() const {
-    return attempt_io(name_, "inspect", [&] { return handle_.status(); });
+    return remote_ ? opened_ : attempt_io(name_, "inspect", [&] { return handle().status(); });
 }
 
 void File::check_holds(platform::Extent extent, std::int64_t file_bytes) const {

@@ -57,6 +57,9 @@ public:
 
     /// Returns the number of bytes read, which falls short only at the end of the file.
     std::size_t read(std::int64_t offset_bytes, std::span<std::byte> bytes) const;
+    /// Advice to start fetching just these extents from the disk, all at once. A read or a page fault that finds its
+    /// bytes missing would wait for each in turn, and fetch what lies around it too.
+    void start_reading(std::span<const Extent> extents) const;
     void write(std::int64_t offset_bytes, std::span<const std::byte> bytes) const;
     void resize(std::int64_t size_bytes) const;
     void sync() const;

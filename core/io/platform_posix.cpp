@@ -1,5 +1,7 @@
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #ifdef __linux__
@@ -155,6 +157,22 @@ void Handle::resize(std::int64_t size_bytes) const {
 void Handle::sync() const {
     announce({.kind = FileCall::Kind::Sync, .file = this});
     checked([&] { return sync_descriptor(descriptor(*this)); });
+}
+
+void Handle::start_reading([[maybe_unused]] std::span<const Extent> extents) const {
+#if defined(__linux__) && defined(SYS_preadv2)
+    const auto is_in_memory = [this](const Extent& extent) {
+        constexpr long no_waiting = 8;  // RWF_NOWAIT, which older C libraries lack, as they do this call.
+        char last = 0;
+        const iovec room{&last, 1};
+        const long offset_bytes = extent.offset_bytes + extent.size_bytes - 1;
+        return ::syscall(SYS_preadv2, descriptor(*this), &room, 1, offset_bytes, 0L, no_waiting) >= 0;
+    };
+    // Two stand for all, since advice about what is in memory already costs as much as reading it.
+    if (extents.empty() || (is_in_memory(extents.back()) && is_in_memory(extents[extents.size() / 2]))) return;
+    for (const Extent& extent : extents)
+        ::posix_fadvise(descriptor(*this), extent.offset_bytes, extent.size_bytes, POSIX_FADV_WILLNEED);
+#endif
 }
 
 void Handle::start_sync([[maybe_unused]] Extent extent) const {

@@ -114,6 +114,8 @@ void Handle::sync() const {
     require(::FlushFileBuffers(writable.get()));
 }
 
+void Handle::start_reading(std::span<const Extent> /*extents*/) const {}
+
 void Handle::start_sync(Extent /*extent*/) const {}
 
 std::optional<Extent> Handle::next_data(std::int64_t offset_bytes) const {

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 #include "core/io/platform.h"
 
@@ -28,6 +30,24 @@ auto checked(Call call) {
     if (result < 0) throw_errno();
     return result;
 }
+
+class OwnedDescriptor {
+public:
+    explicit OwnedDescriptor(int number = -1) : number_(number) {}
+    OwnedDescriptor(const OwnedDescriptor&) = delete;
+    OwnedDescriptor& operator=(const OwnedDescriptor&) = delete;
+    ~OwnedDescriptor() { reset(-1); }
+
+    operator int() const { return number_; }
+    int release() { return std::exchange(number_, -1); }
+    void reset(int number) {
+        if (number_ >= 0) ::close(number_);
+        number_ = number;
+    }
+
+private:
+    int number_;
+};
 
 inline int descriptor(const Handle& handle) {
     return static_cast<int>(handle.native());

@@ -46,21 +46,6 @@ int private_copy(int original) {
     return checked([&] { return ::fcntl(original, F_DUPFD_CLOEXEC, child_memory + 1); });
 }
 
-class OwnedDescriptor {
-public:
-    explicit OwnedDescriptor(int number) : number_(number) {}
-    OwnedDescriptor(const OwnedDescriptor&) = delete;
-    OwnedDescriptor& operator=(const OwnedDescriptor&) = delete;
-    ~OwnedDescriptor() {
-        if (number_ >= 0) ::close(number_);
-    }
-
-    operator int() const { return number_; }
-
-private:
-    int number_;
-};
-
 /// Invalid if there is none to be had: it counts as a file, and so falls under the limit on their size.
 OwnedDescriptor new_shared_memory() {
 #ifdef __linux__

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/jobs/current_stop.h"
+
 namespace loupe {
 
 JobQueue::JobQueue(int width) : width_(static_cast<std::size_t>(std::max(width, 1))) {}
@@ -72,7 +74,7 @@ void JobQueue::work() {
 
         lock.unlock();
         const PriorityScope priority(static_cast<Priority>(lane - lanes_.data()));
-        if (!entry.progress->is_cancelled()) entry.job(*entry.progress);
+        if (const StopScope stop(entry.progress->stop()); !entry.progress->is_cancelled()) entry.job(*entry.progress);
         entry.job = nullptr;
         lock.lock();
 

@@ -1,6 +1,7 @@
 #include "core/jobs/machine.h"
 
 #ifdef __linux__
+#include <malloc.h>
 #include <sched.h>
 #include <sys/mman.h>
 #elif defined(__APPLE__)
@@ -65,6 +66,15 @@ std::shared_ptr<std::byte> try_huge_pages([[maybe_unused]] std::size_t size_byte
     return {static_cast<std::byte*>(start), [=](std::byte*) { munmap(mapping, mapped_bytes); }};
 #else
     return nullptr;
+#endif
+}
+
+void use_one_heap() {
+#ifdef __GLIBC__
+    mallopt(M_ARENA_MAX, 1);
+    // Tiles come and go by the megabyte, and pages that were given back would have to be cleared again.
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
 #endif
 }
 

@@ -16,4 +16,8 @@ std::int64_t free_memory_bytes();
 /// Uninitialised memory in huge pages, or null if the system has none for this size. Throws std::bad_alloc.
 std::shared_ptr<std::byte> try_huge_pages(std::size_t size_bytes);
 
+/// For the start of a program whose threads take turns to fill one cache. With a heap for each, what one thread frees
+/// is of no use to the next, and the process grows to several times the cache.
+void use_one_heap();
+
 }  // namespace loupe::platform

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "core/compute/parallel.h"
+#include "core/jobs/current_stop.h"
 #include "core/source/chunk_parts.h"
 #include "core/source/chunk_pieces.h"
 #include "core/tensor/backend.h"
@@ -227,6 +228,9 @@ private:
         const std::int64_t grain = divide_up(decode_grain_bytes, source_.chunk_bytes_);
         for (std::size_t begin = 0; begin < pieces.size(); begin += at_once) {
             const auto group = pieces.subspan(begin, std::min(at_once, pieces.size() - begin));
+            std::vector<std::int64_t> chunks;
+            for (const std::int64_t piece : group) chunks.push_back(pieces_.chunk(piece));
+            source_.store_->prefetch(chunks);
             for_each_in_parallel(group, grain, stop_, [&](std::int64_t piece) {
                 const std::int64_t chunk = pieces_.chunk(piece);
                 const auto load = [this, chunk] { return source_.decode(chunk); };
@@ -286,6 +290,7 @@ bool ChunkedSource::lend(const scan::Loan& loan) const {
 }
 
 void ChunkedSource::do_read(const Region& region, const TensorView& destination, const std::stop_token& stop) const {
+    const StopScope scope(stop);
     Read(*this, region, destination, stop).run();
 }
 

@@ -29,6 +29,9 @@ public:
         return nullptr;
     }
 
+    /// Tells of written chunks that will be decoded, which a store on a server then fetches together.
+    virtual void prefetch(std::span<const std::int64_t> /*chunks*/) const {}
+
     /// Gives a written chunk in its full shape, row-major and in the machine's byte order.
     /// What sticks out over the tensor's edge may be left as it is.
     virtual void decode(std::int64_t chunk, std::span<std::byte> values) const = 0;

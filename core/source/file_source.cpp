@@ -8,6 +8,7 @@
 
 #include "core/compute/parallel.h"
 #include "core/io/decoded_bytes.h"
+#include "core/jobs/current_stop.h"
 #include "core/source/blocks.h"
 
 namespace loupe {
@@ -27,6 +28,8 @@ constexpr std::int64_t most_mapped_bytes = 64 << 20;
 constexpr std::int64_t bulk_read_bytes = 4 << 20;
 constexpr std::int64_t most_bulk_span_bytes = 256 << 20;
 constexpr std::int64_t stream_run_bytes = 1 << 20;
+constexpr std::int64_t most_prefetched_bytes = 16 << 20;
+constexpr std::int64_t most_prefetched_patches = 1 << 15;
 
 /// The inner axes of a read that leave no page untouched form a patch; the outer axes repeat it.
 struct Patches {
@@ -121,17 +124,48 @@ void FileSource::read_strided(const Layout& positions, const TensorView& destina
     Layout from = positions;
     Layout to = destination.layout();
     put_in_file_order(from, to);
+    if (file_->is_remote()) return read_remote(from, destination.with_layout(to), stop);
+    prefetch(from);
     read_ordered(from, destination.with_layout(to), stop);
+}
+
+void FileSource::read_remote(const Layout& positions, const TensorView& destination,
+                             const std::stop_token& stop) const {
+    const StopScope scope(stop);
+    const Patches patches = patches_of(positions, dtype_.item_bytes());
+    const std::int64_t patch_bytes = std::max(patches.length * dtype_.item_bytes(), long_row_bytes);
+    if (patches.count == 1 || patches.count <= most_prefetched_bytes / patch_bytes) {
+        prefetch(positions);
+        return read_ordered(positions, destination, stop);
+    }
+    for (const Region& half : halves_in_file_order(positions.shape()))
+        read_remote(positions.slice(half), destination.slice(half), stop);
+}
+
+void FileSource::prefetch(const Layout& positions) const {
+    const Patches patches = patches_of(positions, dtype_.item_bytes());
+    // One patch is left to those who notice a reader that walks on.
+    if (patches.count == 1 || patches.count > most_prefetched_patches) return;
+    std::vector<platform::Extent> extents{{offset_bytes_of(positions.offset()), patches.length * dtype_.item_bytes()}};
+    extents.reserve(static_cast<std::size_t>(patches.count));
+    for (int axis = patches.first_inner_axis; axis-- > 0;) {
+        const std::size_t inner_count = extents.size();
+        const std::int64_t stride_bytes = positions.strides()[axis] * dtype_.item_bytes();
+        for (std::size_t i = inner_count; i < inner_count * static_cast<std::size_t>(positions.shape()[axis]); ++i)
+            extents.push_back({extents[i - inner_count].offset_bytes + stride_bytes, extents.front().size_bytes});
+    }
+    file_->prefetch(extents);
 }
 
 bool FileSource::lend(const scan::Loan& loan) const {
     const Layout positions = layout_.slice(loan.region);
     const Patches patches = patches_of(positions, dtype_.item_bytes());
     const std::int64_t patch_bytes = patches.length * dtype_.item_bytes();
-    // Short patches would each set off the read-ahead of a page fault.
+    // A page fault costs more than the system call for a short patch.
     if (!swap_.is_empty() || patch_bytes < long_row_bytes || patch_bytes > most_mapped_bytes / patches.count) {
         return false;
     }
+    if (!file_->is_remote()) prefetch(positions);
     return file_->try_read_mapped(extent_of(positions), [&](const std::byte* data) {
         loan.use(ConstTensorView(data, Layout(positions.shape(), positions.strides()), dtype_));
     });
@@ -158,7 +192,7 @@ void FileSource::read_ordered(const Layout& positions, const TensorView& destina
         return;
     }
     // Without a mapping, this goes on until the parts are a few patches each.
-    for (const Region& half : (is_stream_ ? halves_in_file_order : halves)(positions.shape())) {
+    for (const Region& half : (is_stream_ || file_->is_remote() ? halves_in_file_order : halves)(positions.shape())) {
         read_ordered(positions.slice(half), destination.slice(half), stop);
     }
 }
@@ -184,8 +218,9 @@ void FileSource::read_long_rows(const Layout& positions, const TensorView& desti
         }
     };
     const std::int64_t piece_count = from.num_elements() * pieces_per_row;
-    // Threads that start far apart in a stream would decode the part between them twice.
-    if (is_stream_) return read_pieces(0, piece_count);
+    // Threads that start far apart in a stream would decode the part between them twice, and spoil a server's
+    // read-ahead.
+    if (is_stream_ || file_->is_remote()) return read_pieces(0, piece_count);
     parallel_for(piece_count, divide_up(4 * piece_bytes, piece_length * item_bytes), read_pieces);
 }
 
@@ -196,7 +231,9 @@ void FileSource::read_few_patches(const Layout& positions, int first_inner_axis,
     const TensorView patches = packed.view();
     const std::int64_t patch_bytes = patch_length * dtype_.item_bytes();
     for (std::int64_t patch = 0; patch < starts.num_elements(); ++patch) {
-        read_unless_stopped(*file_, offset_bytes_of(starts.position_of(starts.shape().unravel(patch))),
+        const std::int64_t start = starts.ndim() == 1 ? starts.offset() + patch * starts.strides()[0]
+                                                      : starts.position_of(starts.shape().unravel(patch));
+        read_unless_stopped(*file_, offset_bytes_of(start),
                             {patches.data() + patch * patch_bytes, static_cast<std::size_t>(patch_bytes)}, stop);
     }
     Dims strides = positions.strides();

@@ -42,6 +42,8 @@ private:
 
     // In these the strides of `positions` descend, and none is negative.
     void read_ordered(const Layout& positions, const TensorView& destination, const std::stop_token& stop) const;
+    void read_remote(const Layout& positions, const TensorView& destination, const std::stop_token& stop) const;
+    void prefetch(const Layout& positions) const;
     void read_long_rows(const Layout& positions, const TensorView& destination, const std::stop_token& stop) const;
     void read_few_patches(const Layout& positions, int first_inner_axis, std::int64_t patch_length,
                           const TensorView& destination, const std::stop_token& stop) const;

@@ -27,6 +27,7 @@ dependencies:
   - fast_float
   - fmt
   - libaec
+  - libcurl
   - libdeflate
   - libhwy
   - liblzf

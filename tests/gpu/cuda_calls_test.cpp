@@ -11,6 +11,7 @@
 #include "gpu/cuda_dtype.h"
 #include "gpu/devices.h"
 #include "gpu/occupancy.h"
+#include "gpu/shared_memory.h"
 #include "tests/gpu/fake_cuda.h"
 #include "tests/gpu/harness.h"
 
@@ -154,6 +155,27 @@ TEST_CASE(nothing_calls_cuda_once_it_has_unloaded) {
         survivor = Tensor::zeros({2100, 2100}, DType::Float32, gpu::device());
         for (int copy = 0; copy < 10; ++copy) survivor.view().transposed().to_cpu_async();
         survivor.view().make_contiguous_async();
+    });
+}
+
+TEST_CASE(shared_memory_is_mapped_once_on_its_own_gpu) {
+    in_new_process([] {
+        fake_cuda().compute_capabilities = {90, 90};
+        const float values[] = {1, 2, 3, 4};
+        const void* const address = values;
+        const std::string second(16, 'b');
+        std::string handle(64, '\0');
+        CHECK(throws(ErrorKind::Device, "could not map", [&] { gpu::open_shared_memory(second, handle); }));
+        handle.replace(0, sizeof address, reinterpret_cast<const char*>(&address), sizeof address);
+        CHECK(throws(ErrorKind::Device, "hidden", [&] { gpu::open_shared_memory(std::string(16, 'c'), handle); }));
+
+        gpu::SharedMemory memory = gpu::open_shared_memory(second, handle);
+        CHECK(gpu::open_shared_memory(second, handle).data == memory.data && fake_cuda().open_handles == 1);
+        const ConstTensorView matrix(memory.data.get(), {2, 2}, DType::Float32, memory.device);
+        CHECK(memory.device.name() == "cuda:1" &&
+              matrix.transposed().to_vector<float>() == std::vector<float>{1, 3, 2, 4});
+        memory = {};
+        CHECK(fake_cuda().open_handles == 0);
     });
 }
 

@@ -104,6 +104,7 @@ cudaError_t cudaGetDeviceCount(int* count) {
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* facts, int device) {
     std::memcpy(facts->name, "Fake", 5);
+    std::memset(facts->uuid.bytes, 'a' + device, sizeof facts->uuid.bytes);
     facts->major = fake_cuda().compute_capabilities.at(device) / 10;
     facts->minor = fake_cuda().compute_capabilities.at(device) % 10;
     facts->totalGlobalMem = std::size_t{8} << 30;
@@ -151,6 +152,17 @@ cudaError_t cudaMalloc(void** memory, std::size_t size) {
 cudaError_t cudaFree(void* memory) {
     if (spoils_capture()) std::abort();
     std::free(memory);
+    return use_context();
+}
+
+// A handle starts with the address that it names.
+cudaError_t cudaIpcOpenMemHandle(void** memory, cudaIpcMemHandle_t handle, unsigned) {
+    std::memcpy(memory, handle.reserved, sizeof *memory);
+    if (*memory == nullptr || ++fake_cuda().open_handles > 1) return result(cudaErrorInvalidResourceHandle);
+    return use_context();
+}
+cudaError_t cudaIpcCloseMemHandle(void*) {
+    --fake_cuda().open_handles;
     return use_context();
 }
 

@@ -23,6 +23,8 @@ struct FakeCuda {
     std::atomic<int> sleeping_waits = 0;
     /// What every call on a stream returns.
     std::atomic<cudaError_t> sticky_error = cudaSuccess;
+    /// Of CUDA IPC. It has room for one.
+    std::atomic<int> open_handles = 0;
     /// Bit N is set once GPU N has a context.
     std::atomic<int> contexts = 0;
 };

@@ -83,6 +83,10 @@ void WindowDriver::drop(const std::vector<std::filesystem::path>& paths) {
     for (const auto& path : paths) urls << QUrl::fromLocalFile(ui::path_text(path));
     QMimeData data;
     data.setUrls(urls);
+    drop_data(data);
+}
+
+void WindowDriver::drop_data(const QMimeData& data) {
     const QPoint point = window_->rect().center();
     const Qt::DropActions actions = Qt::CopyAction | Qt::MoveAction;
     QDragEnterEvent enter(point, actions, &data, Qt::LeftButton, {});

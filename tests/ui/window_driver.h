@@ -33,6 +33,7 @@ public:
 
     /// Onto whatever lies in the middle of the window.
     void drop(const std::vector<std::filesystem::path>& paths);
+    void drop_data(const QMimeData& data);
     /// Writes "a.npy" and drops it.
     void drop_values(const ConstTensorView& values);
 

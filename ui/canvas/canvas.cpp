@@ -33,7 +33,7 @@ Canvas::Canvas(Services& services, TabModel& model, Presentation& presentation, 
         choices.pooling = Pooling::Sample;
         coloring_.choose(choices);
     });
-    connect(&feed_, &TileFeed::changed, this, &Canvas::refresh);
+    connect(&feed_, &TileFeed::changed, this, &Canvas::follow_tiles);
     connect(&model_, &TabModel::sheet_changed, this, &Canvas::take_sheet);
     connect(&model_, &TabModel::plane_changed, this, &Canvas::take_sheet);
     connect(&model_, &TabModel::selection_changed, viewport(), qOverload<>(&QWidget::update));
@@ -48,8 +48,8 @@ Canvas::Canvas(Services& services, TabModel& model, Presentation& presentation, 
     new CellSpeaker(this, services.background, model_, [this] { return rect_of(model_.selection().cursor).toRect(); });
 }
 
-void Canvas::look_as(const Canvas& other) {
-    camera_ = other.camera_;
+void Canvas::look_through(const Camera& camera) {
+    camera_ = camera;
     refresh();
 }
 
@@ -137,10 +137,15 @@ void Canvas::take_sheet() {
     camera_.set_is_table(!model_.is_drawable());
     camera_.set_sheet_size(model_.sheet()->rows(), model_.sheet()->columns());
     is_painted_ = false;
-    refresh();
+    follow_tiles();
 }
 
 void Canvas::refresh() {
+    follow_tiles();
+    viewport()->update();
+}
+
+void Canvas::follow_tiles() {
     if (!isVisible()) return;
     camera_.set_extent(cell_area().size());
     for (ScrollAxis* axis : {&camera_.rows, &camera_.columns}) axis->set_pixel_ratio(devicePixelRatio());
@@ -151,7 +156,8 @@ void Canvas::refresh() {
     if (!feed_.is_complete()) is_painted_ = false;
     update_scroll_bar(verticalScrollBar(), camera_.rows);
     update_scroll_bar(horizontalScrollBar(), camera_.columns);
-    viewport()->update();
+    // Painting the old slice again, or half of each, would only hold up the new one.
+    if (!feed_.is_replacing()) viewport()->update();
     emit moved();
     if (const std::string error = feed_.error(); !error.empty() && reported_error_.empty())
         emit read_failed(text_of(reported_error_ = error));

@@ -25,8 +25,9 @@ public:
     /// Whether the last frame had every visible value.
     bool is_painted() const { return is_painted_; }
 
-    /// Takes another canvas' position and zoom.
-    void look_as(const Canvas& other);
+    /// Takes another position and zoom.
+    void look_through(const Camera& camera);
+    void look_as(const Canvas& other) { look_through(other.camera_); }
     /// Cells are then as wide as the twin's, so that the two line up. It may be null.
     void set_twin(const Canvas* twin) { twin_ = twin; }
     /// With the cursor on screen.
@@ -61,8 +62,10 @@ protected:
 private:
     void take_sheet();
     void center_on_cursor();
-    /// After any change to the camera, the sheet or the tiles.
+    /// After a change to the camera or the colours.
     void refresh();
+    /// After one to the sheet or the tiles.
+    void follow_tiles();
     void adopt_colors();
     bool adopt_format();
     int cell_characters();

@@ -77,9 +77,28 @@ QRgb ColorScale::color_of(double number) const {
     return (number > 0 ? colors().positive_infinity : colors().negative_infinity).rgb();
 }
 
+template <class Real>
+std::vector<QRgb> ColorScale::linear_colors(const Real* numbers, std::int64_t count) const {
+    std::vector<QRgb> colors(static_cast<std::size_t>(count));
+    const double low = warped_low_;
+    const double span = warped_span_;
+    for (std::int64_t i = 0; i < count; ++i) {
+        const double number = numbers[i];
+        const double position = std::min(std::max(0.0, (number / 2 - low) / span), 1.0);
+        colors[i] = std::isfinite(number) ? ramp_[static_cast<int>(position * (steps - 0.001))] : color_of(number);
+    }
+    return colors;
+}
+
 std::vector<QRgb> ColorScale::colors_of(const Tile& tile) const {
     if (!tile.more_channels.empty()) return mixed_channels(tile);
+    if (scaling_ == Scaling::Linear && tile.values.dtype() == DType::Float64)
+        return linear_colors(tile.values.view().as<double>(), tile.values.view().size());
+    if (scaling_ == Scaling::Linear && tile.values.dtype() == DType::Float32)
+        return linear_colors(tile.values.view().as<float>(), tile.values.view().size());
     const std::vector<double> numbers = tile.numbers();
+    if (scaling_ == Scaling::Linear && is_drawable(tile.values.dtype()))
+        return linear_colors(numbers.data(), std::ssize(numbers));
     const bool is_plain = !is_drawable(tile.values.dtype());
     const QRgb plain = this->colors().neutral.rgb();
     std::vector<QRgb> colors(numbers.size());

@@ -57,6 +57,9 @@ private:
 
     void settle_range(bool diverges);
     double warped(double number) const;
+    /// `color_of` each, in a loop without calls: a step through a volume colours a whole screen.
+    template <class Real>
+    std::vector<QRgb> linear_colors(const Real* numbers, std::int64_t count) const;
     std::vector<QRgb> mixed_channels(const Tile& tile) const;
 
     Recipe recipe_;

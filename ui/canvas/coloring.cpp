@@ -7,6 +7,7 @@ namespace loupe::ui {
 
 Coloring::Coloring(Services& services, TabModel& model)
     : settings_(services.settings), model_(model), extremes_(services) {
+    if (model.is_far()) choices_.pooling = Pooling::Sample;
     connect(&settings_, &Settings::changed, this, &Coloring::update);
     connect(&theme_notifier(), &ThemeNotifier::changed, this, &Coloring::update);
     connect(&extremes_, &StatisticsFeed::changed, this, &Coloring::update);
@@ -49,7 +50,7 @@ void Coloring::follow_extremes() {
     extremes_.follow(choices_.rule == RangeRule::Extremes && model_.is_drawable()
                          ? model_.numbers_of(model_.plane().map())
                          : nullptr,
-                     model_.title());
+                     model_.title(), unasked_scan_bytes(*model_.document()->input()));
 }
 
 std::pair<double, double> Coloring::extremes() const {

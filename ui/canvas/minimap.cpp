@@ -33,9 +33,10 @@ Minimap::Minimap(Services& services, TabModel& model, Coloring& coloring, Canvas
 
 bool Minimap::is_wanted() const {
     const Camera& camera = canvas_.camera();
-    return canvas_.isVisible() && model_.has_cells() && model_.is_drawable() && camera.rows.count() > 1 &&
-           camera.columns.count() > 1 && visible_share(camera.rows) * visible_share(camera.columns) < 0.15 &&
-           canvas_.cell_area().height() > 260 && services_.settings.shows("minimap");
+    return canvas_.isVisible() && model_.has_cells() && model_.is_drawable() && !model_.is_far() &&
+           camera.rows.count() > 1 && camera.columns.count() > 1 &&
+           visible_share(camera.rows) * visible_share(camera.columns) < 0.15 && canvas_.cell_area().height() > 260 &&
+           services_.settings.shows("minimap");
 }
 
 void Minimap::place() {

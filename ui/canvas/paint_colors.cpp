@@ -19,6 +19,7 @@ std::vector<Span> spans_of(const ScrollAxis& axis, const Range& range, double pi
         return static_cast<int>(std::clamp(std::round(axis.pixel_of(index) * pixel_ratio), 0.0, size + 8.0));
     };
     std::vector<Span> spans;
+    spans.reserve(static_cast<std::size_t>(range.count));
     for (std::int64_t sample = 0; sample < range.count; ++sample) {
         const std::int64_t index = range.at(sample);
         Span span{sample, edge(index), std::min(edge(index + std::min(range.step, axis.count() - index)) - gap, size)};
@@ -65,12 +66,23 @@ public:
 
         const int left = columns.front().begin;
         const auto width_bytes = static_cast<std::size_t>(columns.back().end - left) * sizeof(QRgb);
+        // Where samples are a pixel or two wide, a lookup for each pixel beats a loop for each sample.
+        std::vector<std::int32_t> sample_at;
+        if (gap_ == 0) sample_at.resize(width_bytes / sizeof(QRgb));
+        for (const Span& column : columns) {
+            if (gap_ == 0) std::fill_n(&sample_at[column.begin - left], column.end - column.begin, column.sample);
+        }
         for (const Span& row : rows) {
             const std::int64_t first_sample = row.sample * tile.region[1].count;
             const QRgb* const colors = &shown.colors[first_sample];
             QRgb* const top = line(row.begin);
-            if (gap_ > 0) std::fill(top + left, top + columns.back().end, colors_.well.rgb());
-            for (const Span& column : columns) std::fill(top + column.begin, top + column.end, colors[column.sample]);
+            if (gap_ == 0) {
+                std::ranges::transform(sample_at, top + left, [colors](std::int32_t sample) { return colors[sample]; });
+            } else {
+                std::fill(top + left, top + columns.back().end, colors_.well.rgb());
+                for (const Span& column : columns)
+                    std::fill(top + column.begin, top + column.end, colors[column.sample]);
+            }
             for (int y = row.begin + 1; y < row.end; ++y) std::memcpy(line(y) + left, top + left, width_bytes);
             if (tile.states.empty()) continue;
             for (const Span& column : columns) mark(tile.states[first_sample + column.sample], row, column);

@@ -44,6 +44,8 @@ public:
     Tiles& stand_ins() { return stand_ins_; }
 
     bool is_complete() const;
+    /// Whether the sheet before still stands in for one that is loading.
+    bool is_replacing() const { return outdated_timer_.isActive() && !stand_ins_.empty() && !is_complete(); }
     /// The share of the visible tiles that are exact.
     double exact_fraction() const;
     /// Of the visible tiles that have arrived.

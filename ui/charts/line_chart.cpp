@@ -53,8 +53,11 @@ void LineChart::set_lines(SourcePtr matrix, QStringList names, QString note) {
     const std::int64_t length = matrix ? matrix->shape()[0] : 0;
     if (matrix) digits_ = matrix->dtype().component().item_bytes() > 4 ? 15 : matrix->dtype().is_integer() ? 10 : 7;
     feed_.set_lines(std::move(matrix));
+    const bool has_same_names = names == names_;
     names_ = std::move(names);
     note_ = std::move(note);
+    // The old lines stay as they are drawn until the new ones come.
+    if (feed_.envelope() && has_same_names) return load_window(frame_.window.start, 0, frame_.window.count);
     if (std::exchange(length_, length) != length) frame_.window = {0, std::max<std::int64_t>(length, 1), 1};
     move_window(frame_.window.start, 0, frame_.window.count);
 }
@@ -65,7 +68,7 @@ void LineChart::set_marked(const Range& indices) {
     if (has_moved && indices.count == 1 && indices.start < length_ &&
         (indices.start < frame_.window.start || indices.start > frame_.window.last()))
         move_window(indices.start, -static_cast<double>(frame_.window.count) / 2, frame_.window.count);
-    viewport()->update();
+    if (has_moved) viewport()->update();
 }
 
 void LineChart::zoom_by(double factor, double anchor_fraction) {
@@ -89,6 +92,12 @@ void LineChart::lead_twin() {
 }
 
 void LineChart::move_window(std::int64_t start, double shift, std::int64_t count) {
+    load_window(start, shift, count);
+    redraw();
+    lead_twin();
+}
+
+void LineChart::load_window(std::int64_t start, double shift, std::int64_t count) {
     if (length_ > 0) {
         const std::int64_t last_start = length_ - count;
         start = shift >= static_cast<double>(last_start - start) ? last_start
@@ -98,8 +107,6 @@ void LineChart::move_window(std::int64_t start, double shift, std::int64_t count
         feed_.show(frame_.window, width(), role_ == Role::Picture ? Priority::Visible : Priority::Nearby);
     }
     is_painted_ = false;
-    redraw();
-    lead_twin();
 }
 
 void LineChart::redraw() {

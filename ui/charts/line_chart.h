@@ -50,6 +50,8 @@ protected:
 private:
     /// `shift` moves the window from `start` by that many indices, as far as the lines reach.
     void move_window(std::int64_t start, double shift, std::int64_t count);
+    /// The same without drawing.
+    void load_window(std::int64_t start, double shift, std::int64_t count);
     void lead_twin();
     void redraw();
     void draw_run(const QList<QPointF>& points, int line, std::size_t place);

@@ -5,6 +5,8 @@
 
 #include <vector>
 
+#include "core/formats/input.h"
+#include "core/jobs/current_stop.h"
 #include "ui/common/background.h"
 
 namespace loupe::ui {
@@ -49,6 +51,7 @@ public:
         job_ = background_.run(
             priority,
             [entry = entry_, work = std::move(work)](Progress&) {
+                const StopScope scope(entry->progress.stop());
                 throw_if_stopped(entry->progress.stop());
                 return work(entry->progress);
             },
@@ -77,5 +80,9 @@ constexpr int outdated_picture_ms = 150;
 
 /// Reading more than this, for anything but the picture, waits for a click.
 constexpr double most_unasked_scan_bytes = 2.0 * (1 << 30);
+/// The same for the values of this input.
+inline double unasked_scan_bytes(const Input& input) {
+    return input.is_far() ? 0 : most_unasked_scan_bytes;
+}
 
 }  // namespace loupe::ui

@@ -8,6 +8,7 @@
 #include "ui/common/widgets.h"
 #include "ui/compare/pair_forms.h"
 #include "ui/compare/pair_panel.h"
+#include "ui/models/places.h"
 #include "ui/window/dialogs.h"
 
 namespace loupe::ui {
@@ -86,13 +87,27 @@ void CompareCommands::compare_edits(const DocumentPtr& document) {
     tabs_.start({.kind = ComparisonPlan::Kind::Edits, .a = document, .b = document});
 }
 
+std::vector<OpenRequest> CompareCommands::with_comparisons(std::vector<OpenRequest> requests) {
+    for (std::size_t i = 1; i < requests.size(); ++i) {
+        if (!requests[i - 1].compares || !requests[i].compares) continue;
+        const auto first = std::make_shared<Subject>(Subject{.name = requests[i - 1].tensor_name});
+        requests[i - 1].then = [first](const DocumentPtr& opened) { first->document = opened; };
+        requests[i].then = [this, first, name = requests[i].tensor_name](const DocumentPtr& opened) {
+            compare(*first, {opened, name});
+        };
+        ++i;
+    }
+    return requests;
+}
+
 void CompareCommands::ask_other_file() {
     const DocumentPtr current = parts_.current_document();
     const auto first = std::make_shared<std::weak_ptr<Document>>(current);
     std::vector<OpenRequest> requests;
     QString path = current ? path_text(current->path()) : parts_.settings.recent_files().value(0);
     const auto ask = [&](const QString& title) {
-        path = QFileDialog::getOpenFileName(&parts_.window, title, QFileInfo(path).path(), tensor_file_filters());
+        path = QFileDialog::getOpenFileName(&parts_.window, title, path_text(local_folder_of(path_of(path))),
+                                            tensor_file_filters());
         return !path.isEmpty();
     };
     if (!current) {
@@ -119,14 +134,14 @@ QString CompareCommands::comparing_text(const Subject& subject) const {
     return "Compare with " + (name.empty() ? path_text(document->path().filename()) : text_of(name).right(80));
 }
 
-void CompareCommands::compare_with_marked(const Subject& subject) {
-    const DocumentPtr a = marked_.document.lock();
-    const DocumentPtr b = subject.document.lock();
-    if (!marked_.name || !subject.name) return compare_files(a, b);
+void CompareCommands::compare(const Subject& first, const Subject& second) {
+    const DocumentPtr a = first.document.lock();
+    const DocumentPtr b = second.document.lock();
+    if (!first.name || !second.name) return compare_files(a, b);
     if (!a || !b) return;
     offer_->tell({});
     ComparisonPlan plan{.kind = ComparisonPlan::Kind::Tensors, .a = a, .b = b};
-    plan.chosen[*marked_.name] = {*marked_.name, *subject.name};
+    plan.chosen[*first.name] = {*first.name, *second.name};
     tabs_.start(plan);
 }
 
@@ -157,7 +172,7 @@ void CompareCommands::add_starts(QMenu* menu) {
         menu, "&Mark This Tensor as A", {{"Ctrl+M"}}, [this] { mark(current_tensor().value()); },
         [this] { return current_tensor().has_value(); });
     actions.add(
-        menu, "With the Mar&ked Tensor", {{"Ctrl+Shift+M"}}, [this] { compare_with_marked(current_tensor().value()); },
+        menu, "With the Mar&ked Tensor", {{"Ctrl+Shift+M"}}, [this] { compare(marked_, current_tensor().value()); },
         [this] { return current_tensor() && marked_.name; });
 }
 
@@ -236,7 +251,7 @@ void CompareCommands::add_to_line(QMenu* menu, const DocumentPtr& document, cons
     const Subject subject{document, is_file ? std::nullopt : std::optional(line.entry.name)};
     menu->addAction("Mark for Comparison", this, [this, subject] { mark(subject); });
     if (const QString text = comparing_text(subject); !text.isEmpty())
-        menu->addAction(without_mnemonics(text), this, [this, subject] { compare_with_marked(subject); });
+        menu->addAction(without_mnemonics(text), this, [this, subject] { compare(marked_, subject); });
     if (is_file && document->is_modified())
         menu->addAction("Compare Unsaved Edits", this, [this, document] { compare_edits(document); });
     menu->addSeparator();

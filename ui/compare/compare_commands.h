@@ -16,6 +16,8 @@ public:
     /// Offers to compare two files that were opened together. The window lays it out.
     QWidget* offer() const { return offer_; }
     void build_menu(QMenu* menu);
+    /// Has each two requests that ask for it end in their comparison.
+    std::vector<OpenRequest> with_comparisons(std::vector<OpenRequest> requests);
 
 private:
     using DocumentPtr = std::shared_ptr<Document>;
@@ -36,7 +38,7 @@ private:
     void mark(const Subject& subject);
     /// "Compare with …", or empty unless the marked one is open and of the same kind.
     QString comparing_text(const Subject& subject) const;
-    void compare_with_marked(const Subject& subject);
+    void compare(const Subject& first, const Subject& second);
     /// Nothing unless the current tab shows a tensor of a file.
     std::optional<Subject> current_tensor() const;
 

@@ -5,6 +5,7 @@
 #include "ui/common/text.h"
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
+#include "ui/models/places.h"
 
 namespace loupe::ui {
 
@@ -85,7 +86,7 @@ QString ComparisonPage::title() const {
 }
 
 QString ComparisonPage::address() const {
-    return "A: " + path_text(comparison_->plan().a->path()) + "\nB: " + path_text(comparison_->plan().b->path());
+    return "A: " + place_text(*comparison_->plan().a) + "\nB: " + place_text(*comparison_->plan().b);
 }
 
 void ComparisonPage::show_state() {

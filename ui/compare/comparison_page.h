@@ -27,6 +27,9 @@ public:
     QString title() const override;
     QString address() const override;
     std::shared_ptr<Document> document() const override { return comparison_->plan().a; }
+    bool reads(const Document& file) const override {
+        return comparison_->plan().a.get() == &file || comparison_->plan().b.get() == &file;
+    }
 
 protected:
     void showEvent(QShowEvent* /*event*/) override { comparison_->catch_up(); }

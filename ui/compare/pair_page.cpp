@@ -5,6 +5,7 @@
 
 #include "core/compare/difference.h"
 #include "ui/common/text.h"
+#include "ui/models/places.h"
 
 namespace loupe::ui {
 namespace {
@@ -160,7 +161,7 @@ QString PairPage::title() const {
 
 QString PairPage::address() const {
     const auto line = [](const Document& file, const Entry& entry) {
-        return path_text(file.path()) + (entry.name.empty() ? "" : "::" + text_of(entry.name));
+        return place_text(file) + (entry.name.empty() ? "" : "::" + text_of(entry.name));
     };
     return "A: " + line(*comparison_->plan().a, pair_->pair.a.value()) +
            "\nB: " + line(*comparison_->plan().b, pair_->pair.b.value());

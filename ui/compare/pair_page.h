@@ -46,6 +46,9 @@ public:
     QString title() const override;
     QString address() const override;
     std::shared_ptr<Document> document() const override { return comparison_->plan().a; }
+    bool reads(const Document& file) const override {
+        return comparison_->plan().a.get() == &file || comparison_->plan().b.get() == &file;
+    }
     bool is_painted() const override;
     TensorPage& part_in_use() override { return uses_b() ? *side_b_ : *this; }
 

@@ -10,6 +10,7 @@
 #include "ui/common/theme.h"
 #include "ui/common/widgets.h"
 #include "ui/compare/compare_commands.h"
+#include "ui/models/places.h"
 #include "ui/window/focus_walk.h"
 
 namespace loupe::ui {
@@ -59,7 +60,7 @@ MainWindow::~MainWindow() {
 }
 
 void MainWindow::open(const std::vector<OpenRequest>& requests) {
-    workspace_.open(requests);
+    workspace_.open(comparisons_->with_comparisons(requests));
     show_files_or_welcome();
 }
 
@@ -157,11 +158,11 @@ void MainWindow::show_opened(const std::shared_ptr<Document>& document, const Op
     constexpr int most_tabs_at_once = 8;
     if (place >= most_tabs_at_once) return;
     TensorPage* first = place > 0 ? current_page() : nullptr;
-    TensorPage* page = tabs_->show_tensor(document, tensor, false);
+    TensorPage* page = tabs_->show_tensor(document, tensor, false, request.mode);
     try {
         if (!request.view.empty()) page->model().set_expression(request.view);
     } catch (const Error& error) {
-        emit failed(path_text(document->path()) + ": " + text_of(request.view) + ": " + error.what());
+        emit failed(place_text(*document) + ": " + text_of(request.view) + ": " + error.what());
     }
     if (request.mode || !request.view.empty())
         page->show_mode(request.mode.value_or(page->presentation().suited_mode()));
@@ -178,6 +179,14 @@ void MainWindow::show_picked(const Pick& pick, const OpenTensor& tensor) {
     }
     if (pick.storage_position) page->model().reveal(*pick.storage_position);
     if (pick.keep) page->setFocus();
+}
+
+void MainWindow::close_unseen_arrays() {
+    if (workspace_.is_opening()) return;
+    for (const std::shared_ptr<Document>& document : std::vector(workspace_.documents())) {
+        if (document->input()->live() && !document->is_modified() && !tabs_->shows(*document))
+            workspace_.close(document);
+    }
 }
 
 void MainWindow::show_current_tab() {

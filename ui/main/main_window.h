@@ -77,6 +77,8 @@ private:
     void show_opened(const std::shared_ptr<Document>& document, const OpenTensor& tensor, const OpenRequest& request,
                      int place);
     void show_picked(const Pick& pick, const OpenTensor& tensor);
+    /// A Python program may be waiting for its last tab to close.
+    void close_unseen_arrays();
     void show_current_tab();
     void show_panels();
     void show_files_or_welcome();

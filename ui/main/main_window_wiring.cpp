@@ -58,6 +58,7 @@ void MainWindow::connect_workspace() {
     connect(tabs_, &TabArea::picked, &workspace_, &Workspace::pick);
     connect(tabs_, &TabArea::page_added, this, &MainWindow::connect_page);
     connect(tabs_, &TabArea::current_changed, this, &MainWindow::show_current_tab);
+    connect(tabs_, &TabArea::tab_closed, this, &MainWindow::close_unseen_arrays, Qt::QueuedConnection);
 }
 
 void MainWindow::connect_commands() {
@@ -121,7 +122,7 @@ void MainWindow::connect_editing() {
     });
     connect(&saves_, &SaveCommands::saved, this, [this](const DocumentPtr& document) {
         notice_->dismiss();
-        settings_.add_recent_file(path_text(document->path()));
+        if (document->input()->is_local()) settings_.add_recent_file(path_text(document->path()));
         recovery_.update(document);
         follower_.follow_save(document);
         refresh();

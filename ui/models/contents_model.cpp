@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "ui/common/text.h"
+#include "ui/models/places.h"
 
 namespace loupe::ui {
 
@@ -224,7 +225,7 @@ QString ContentsModel::detail(const ContentsNode& node) const {
 QString ContentsModel::tooltip(const ContentsNode& node) const {
     const Document& document = *file_of(node).document;
     const Entry& entry = node.entry;
-    QStringList lines{node.kind == Kind::File ? path_text(document.path()) : text_of(entry.name)};
+    QStringList lines{node.kind == Kind::File ? place_text(document) : text_of(entry.name)};
     if (node.kind == Kind::File) lines << text_of(document.format().name) + ". A click shows its overview.";
     if (node.kind == Kind::Folder)
         lines << counted(node.tensor_count, "tensor") + ", " + short_count_text(node.element_count) + " elements";

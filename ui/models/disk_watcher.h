@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QElapsedTimer>
 #include <QObject>
 #include <QTimer>
 
@@ -32,6 +33,9 @@ private:
     };
     using Sightings = std::map<std::shared_ptr<Document>, Sighting>;
 
+    static constexpr int file_period_ms = 500;
+
+    void look_soon();
     void look();
     void report(const Sightings& sightings);
 
@@ -41,6 +45,7 @@ private:
     /// Its own, since a disk that does not answer must hold up nothing else.
     Background background_;
     QTimer timer_;
+    QElapsedTimer since_files_;
     Job looking_;
 };
 

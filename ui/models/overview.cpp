@@ -47,12 +47,14 @@ Overview::Flag Overview::Item::flag() const {
 
 Overview::Overview(Services& services, std::shared_ptr<Document> document)
     : services_(services), document_(std::move(document)) {
+    allowed_bytes_ = unasked_scan_bytes(*document_->input());
     collector_.setInterval(150);
     connect(&collector_, &QTimer::timeout, this, &Overview::collect);
     // After the statistics of the tensor on screen.
     lull_.setInterval(200);
     // A folder of unknown size is not listed unasked.
-    if (document_->size_bytes() > 0 && static_cast<double>(document_->size_bytes()) <= most_unasked_scan_bytes * 1.01)
+    if (document_->size_bytes() > 0 ? static_cast<double>(document_->size_bytes()) <= allowed_bytes_ * 1.01
+                                    : document_->input()->live() && allowed_bytes_ > 0)
         lull_.start();
 }
 
@@ -91,7 +93,7 @@ void Overview::scan_if_small() {
 
 void Overview::scan() {
     if (state_ == State::Unlisted) return list();
-    allowed_bytes_ = most_unasked_scan_bytes;
+    allowed_bytes_ = unasked_scan_bytes(*document_->input());
     auto pending = std::make_shared<std::vector<std::pair<std::size_t, Item>>>();
     for (std::size_t i = 0; i < items_.size(); ++i) {
         if (items_[i].is_pending()) pending->emplace_back(i, items_[i]);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "ui/common/byte_size.h"
+
 namespace loupe::ui {
 namespace {
 
@@ -61,6 +63,9 @@ Mode Presentation::suited_mode() const {
     const Sheet& sheet = *model_.sheet();
     const DType dtype = sheet.dtype();
     if (!model_.has_cells() || !model_.is_drawable()) return Mode::Values;
+    // Any other mode shows, and so fetches, all of a plane.
+    constexpr double most_far_bytes = 1 << 20;
+    if (model_.is_far() && byte_size(model_.tensor().map.shape(), dtype) > most_far_bytes) return Mode::Values;
     const int rank = shape.ndim();
     const std::int64_t shorter = std::min(sheet.rows(), sheet.columns());
     const std::int64_t longer = std::max(sheet.rows(), sheet.columns());

@@ -10,14 +10,14 @@ StatisticsFeed::~StatisticsFeed() {
     services_.background.release(std::move(source_));
 }
 
-void StatisticsFeed::follow(SourcePtr source, const QString& name) {
+void StatisticsFeed::follow(SourcePtr source, const QString& name, double unasked_bytes) {
     if (!source && !source_) return;
     scan_.stop();
     lull_.stop();
     services_.background.release(std::exchange(source_, std::move(source)));
     name_ = name;
     if (!source_) return change_to(State::Nothing);
-    if (size_bytes() > most_unasked_scan_bytes) return change_to(State::Waiting);
+    if (size_bytes() > unasked_bytes) return change_to(State::Waiting);
     lull_.start();
     change_to(State::Scanning);
 }

@@ -19,8 +19,8 @@ public:
     explicit StatisticsFeed(Services& services);
     ~StatisticsFeed() override;
 
-    /// Null follows nothing.
-    void follow(SourcePtr source, const QString& name);
+    /// Null follows nothing. One of more than `unasked_bytes` waits.
+    void follow(SourcePtr source, const QString& name, double unasked_bytes = most_unasked_scan_bytes);
     /// Ends the waiting.
     void scan();
 

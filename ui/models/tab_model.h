@@ -27,6 +27,8 @@ public:
 
     const std::shared_ptr<Document>& document() const { return document_; }
     const OpenTensor& tensor() const { return tensor_; }
+    /// As in Input.
+    bool is_far() const { return document_->input()->is_far(); }
     /// The tensor's name, or the file's if it has none.
     QString title() const;
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "core/formats/live/session.h"
 #include "core/jobs/parse_watch.h"
+#include "core/remote/location.h"
 #include "ui/common/text.h"
 
 namespace loupe::ui {
@@ -43,13 +45,14 @@ std::shared_ptr<Document> find_open(const std::filesystem::path& path,
                                     const std::vector<std::shared_ptr<Document>>& documents) {
     std::error_code ignored;
     const auto same = std::find_if(documents.rbegin(), documents.rend(), [&](const auto& open) {
-        return std::filesystem::equivalent(open->path(), path, ignored);
+        return is_elsewhere(path) ? open->input()->address() == path
+                                  : std::filesystem::equivalent(open->path(), path, ignored);
     });
     return same != documents.rend() ? *same : nullptr;
 }
 
 bool is_of_unknown_format(const OpenRequest& request) {
-    if (request.options.raw) return false;
+    if (request.options.raw || is_elsewhere(request.path)) return false;
     InputPtr input;
     try {
         input = Input::open(request.path, request.options);
@@ -91,6 +94,7 @@ struct Workspace::Outcome {
     /// An earlier state of the same file.
     std::shared_ptr<Document> outdated;
     bool is_unrecognised = false;
+    bool needs_download = false;
 };
 
 void Workspace::open(const std::vector<OpenRequest>& requests) {
@@ -107,19 +111,26 @@ void Workspace::open_next() {
         emit opening_ended();
         return;
     }
-    const QString name = path_text(waiting_.front().path.filename());
+    const QString name = path_text(path_of(text_of(shown_address(waiting_.front().path))).filename());
     emit reading(name);
     opening_.start(
         "Opening " + name, Priority::Request,
-        [request = waiting_.front(), documents = documents_, cache = services_.chunks](Progress& progress) {
+        [request = waiting_.front(), documents = documents_, cache = services_.chunks,
+         open_gpu_memory = services_.residency->memory_opener()](Progress& progress) {
             Outcome outcome{find_open(request.path, documents)};
             OpenRequest own = request;
             own.options.cache = cache;
+            own.options.open_gpu_memory = open_gpu_memory;
             try {
-                if (!outcome.document || own.document || own.options.raw || outcome.document->is_outdated()) {
+                // The watcher brings a Python array up to date, and closing its older state would end it.
+                const bool is_live = outcome.document && outcome.document->input()->live();
+                if (!is_live && (!outcome.document || own.document || own.options.raw ||
+                                 outcome.document->input()->remote() || outcome.document->is_outdated())) {
                     outcome.outdated =
                         std::exchange(outcome.document, own.document ? own.document : open_watched(own, progress));
                 }
+            } catch (const remote::NoRanges& error) {
+                return Outcome{.error = error.what(), .needs_download = true};
             } catch (const Error& error) {
                 throw_if_stopped(progress.stop());
                 return Outcome{.error = error.what(), .is_unrecognised = is_of_unknown_format(own)};
@@ -153,6 +164,8 @@ void Workspace::finish_opening(const Outcome& outcome) {
         waiting_.front().then(outcome.document);
     } else if (outcome.tensor) {
         emit opened(outcome.document, *outcome.tensor, waiting_.front(), opened_count_++);
+    } else if (outcome.needs_download) {
+        emit needs_download(waiting_.front().path, outcome.error);
     } else if (outcome.is_unrecognised) {
         emit unrecognised(waiting_.front().path, outcome.error);
     } else {
@@ -189,8 +202,9 @@ void Workspace::reload(const std::shared_ptr<Document>& document, const std::vec
         Priority::Task,
         [document, names, how](Progress& progress) {
             const ParseWatch watch(progress, document->size_bytes());
-            const auto successor = how.keeps_edits ? document->reopen_with_edits(how.options)
-                                                   : Document::open(document->path(), document->input()->options());
+            const auto successor = how.keeps_edits
+                                       ? document->reopen_with_edits(how.options)
+                                       : Document::open(document->input()->address(), document->input()->options());
             return std::pair(successor, tensors_named(*successor, names, how.may_lose_tensors));
         },
         [this, document, ended, fail, is_in_use = how.is_in_use,
@@ -217,6 +231,7 @@ void Workspace::close(std::shared_ptr<Document> document) {
     reopening_.erase(document.get());
     reloading_.erase(document.get());
     emit document_closed(*document);
+    if (const auto& session = document->input()->live()) session->say_goodbye();
     services_.background.release(std::move(document));
 }
 

@@ -21,6 +21,8 @@ struct OpenRequest {
     std::optional<Mode> mode;
     /// It needs no cache.
     OpenOptions options;
+    /// Whether it and its neighbour, which says so too, open as a comparison.
+    bool compares = false;
     /// In place of opening the path.
     std::shared_ptr<Document> document;
     /// In place of showing a tensor. It is not called if the file does not open.
@@ -92,6 +94,8 @@ signals:
     void failed(const QString& message, const std::shared_ptr<loupe::Document>& document);
     /// In place of `failed`, for a file that is of no known format.
     void unrecognised(const std::filesystem::path& path, const QString& message);
+    /// In place of `failed`, for a file that its server gives only as a whole.
+    void needs_download(const std::filesystem::path& url, const QString& message);
     /// Of an interrupted save that opening has dealt with.
     void noted(const QString& note);
     void opening_started();

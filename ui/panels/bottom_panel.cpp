@@ -23,11 +23,15 @@ BottomPanel::BottomPanel(Services& services)
     layout->addLayout(header);
     layout->addWidget(stack_, 1);
     setMinimumHeight(130);
+    after_picture_.setSingleShot(true);
+    after_picture_.setInterval(25);
+    connect(&after_picture_, &QTimer::timeout, this, [this] { show_profile(); });
     connect(parts_, &Segments::chosen, this, [this](int index) {
         if (index == Find) return show_find().focus();
         if (index == History) return show_history();
         chosen_ = static_cast<Part>(index);
-        show_profile();
+        if (model_ && model_->is_far()) shown_ = {};
+        show_profile(true);
     });
 }
 
@@ -87,10 +91,13 @@ void BottomPanel::follow() {
     parts_->set_current(part());
     if (part() >= Find || !isVisible() || height() == 0) return;
     // The first profile waits for the picture; after that it keeps up with the cursor.
-    std::get<0>(shown_) == 0 ? lull_.start() : show_profile();
+    if (std::get<0>(shown_) == 0) return lull_.start();
+    if (std::get<0>(shown_) == model_->sheet()->id()) return show_profile();
+    // A chart takes longer to draw than a slice does, so it lets the slice go first, and skips some of a quick run.
+    if (!after_picture_.isActive()) after_picture_.start();
 }
 
-void BottomPanel::show_profile() {
+void BottomPanel::show_profile(bool was_asked_for) {
     if (!model_ || part() >= Find) return;
     if (profile_ == nullptr) {
         stack_->addWidget(profile_ = new LineChart(services_, LineChart::Role::Profile));
@@ -109,6 +116,9 @@ void BottomPanel::show_profile() {
     const std::tuple wanted(model_->sheet()->id(), part(), line);
     if (std::exchange(shown_, wanted) == wanted) return;
     if (!model_->has_cells()) return profile_->set_lines(nullptr, {}, "This view has no values");
+    if (model_->is_far() && !was_asked_for)
+        return profile_->set_lines(nullptr, {},
+                                   "Click " + parts_->button(part())->text() + " above to fetch all of it");
     if (const auto field = model_->cursor_field();
         field && field->shape().ndim() == 2 && is_drawable(*field->dtype())) {
         const Region column{{0, field->shape()[0], 1}, {line / model_->sheet()->columns_per_element(), 1, 1}};

@@ -40,7 +40,7 @@ private:
     /// Row gives way to Column for a vector, which runs down the rows.
     Part part() const;
     void follow();
-    void show_profile();
+    void show_profile(bool was_asked_for = false);
 
     Services& services_;
     QPointer<TabModel> model_;
@@ -52,6 +52,7 @@ private:
     HistoryPanel* history_ = nullptr;
     /// The sheet, the direction and the line that the profile has.
     std::tuple<std::uint64_t, Part, std::int64_t> shown_;
+    QTimer after_picture_{&services_.background.lulls()};
     Lull lull_{services_.background, [this] { show_profile(); }};
 };
 

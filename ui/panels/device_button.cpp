@@ -48,6 +48,7 @@ void DeviceButton::set_model(TabModel* model) {
 }
 
 void DeviceButton::note_work() {
+    if (!model_->document()->input()->is_local()) return;
     if (!lull_.isActive() && services_.residency->wants_load(*model_->tensor().draft)) lull_.start();
 }
 

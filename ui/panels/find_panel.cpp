@@ -118,7 +118,8 @@ void FindPanel::follow() {
     tell(condition_ ? "" : "Type a condition and press Enter. It searches every slice.");
     if (!model_ || !condition_ || !isVisible()) return;
     const double bytes = byte_size(searched_view(model_->plane()).shape(), model_->sheet()->dtype());
-    bytes > most_unasked_scan_bytes ? tell("Enter searches " + size_text(bytes)) : lull_.start();
+    bytes > unasked_scan_bytes(*model_->document()->input()) ? tell("Enter searches " + size_text(bytes))
+                                                             : lull_.start();
 }
 
 void FindPanel::search(bool then_go) {

@@ -120,7 +120,8 @@ void StatisticsPanel::follow() {
     if (scanned_snapshot_.lock() == sheet.snapshot() && scanned_map_ == map) return;
     scanned_snapshot_ = sheet.snapshot();
     scanned_map_ = map;
-    feed_.follow(is_drawable(*map.dtype()) ? model_->numbers_of(map) : nullptr, model_->title());
+    feed_.follow(is_drawable(*map.dtype()) ? model_->numbers_of(map) : nullptr, model_->title(),
+                 unasked_scan_bytes(*model_->document()->input()));
 }
 
 void StatisticsPanel::show_statistics() {

@@ -7,6 +7,7 @@
 #include <QRegularExpression>
 
 #include "ui/common/text.h"
+#include "ui/models/places.h"
 
 namespace loupe::ui {
 namespace {
@@ -51,7 +52,7 @@ QString ask_target(QWidget& window, const QString& title, const QString& suggest
     const auto suffix_of = [](const QString& filter) {
         return QRegularExpression(R"(\*\.(\w+))").match(filter).captured(1);
     };
-    TargetDialog dialog(&window, title, QFileInfo(suggestion).path());
+    TargetDialog dialog(&window, title, path_text(local_folder_of(path_of(suggestion))));
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setNameFilters(filters + QStringList{"All files (*)"});
     dialog.selectNameFilter(filters

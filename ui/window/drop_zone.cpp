@@ -4,6 +4,7 @@
 #include <QMimeData>
 #include <QPainter>
 
+#include "core/remote/url.h"
 #include "ui/common/theme.h"
 
 namespace loupe::ui {
@@ -13,7 +14,13 @@ QStringList paths_in(const QDropEvent& event) {
     QStringList paths;
     for (const QUrl& url : event.mimeData()->urls()) {
         if (url.isLocalFile()) paths << url.toLocalFile();
+        // The key of an object is spelled plainly, and a web address escaped.
+        const QString text = url.scheme().startsWith("http") ? url.toString(QUrl::FullyEncoded)
+                                                             : QUrl::fromPercentEncoding(url.toEncoded());
+        if (remote::is_url(text.toStdString())) paths << text;
     }
+    const QString text = event.mimeData()->text().trimmed();
+    if (paths.isEmpty() && !text.contains('\n') && remote::is_url(text.toStdString())) paths << text;
     return paths;
 }
 

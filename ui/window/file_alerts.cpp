@@ -4,6 +4,7 @@
 #include <QClipboard>
 #include <QDateTime>
 
+#include "core/formats/live/session.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
 
@@ -40,20 +41,27 @@ bool FileAlerts::is_in_use(const Document& document) const {
 }
 
 void FileAlerts::notice(const DocumentPtr& document) {
+    const auto session = document->input()->live();
+    if (session && session->state() == live::Session::State::Closed && !document->is_modified() &&
+        !is_in_use(*document))
+        return workspace_.close(document);
+    // Updates that come faster than pictures would leave none to be seen.
+    if (session && services_.background.has_urgent_work()) return show_disk_state();
     const bool is_outdated = watcher_.state_of(*document) > DiskState::Deleted;
     if (is_outdated && !document->is_modified() && !workspace_.is_reloading(*document) && !is_in_use(*document)) {
-        workspace_.reload(document, follower_.shown_names(*document),
-                          {.may_lose_tensors = false, .is_in_use = [this, document] { return is_in_use(*document); }},
-                          [this, document](const Error* error) {
-                              // A writer may be half way through, so the next look tries again.
-                              reload_errors_.erase(document.get());
-                              if (error != nullptr && error->kind() != ErrorKind::Cancelled)
-                                  reload_errors_[document.get()] = error->what();
-                              if (error == nullptr)
-                                  emit succeeded("Reloaded " + path_text(document->path().filename()) + " at " +
-                                                 QTime::currentTime().toString());
-                              show_disk_state();
-                          });
+        workspace_.reload(
+            document, follower_.shown_names(*document),
+            {.may_lose_tensors = session != nullptr, .is_in_use = [this, document] { return is_in_use(*document); }},
+            [this, document](const Error* error) {
+                // A writer may be half way through, so the next look tries again.
+                reload_errors_.erase(document.get());
+                if (error != nullptr && error->kind() != ErrorKind::Cancelled)
+                    reload_errors_[document.get()] = error->what();
+                if (error == nullptr)
+                    emit succeeded((document->input()->live() ? "Updated " : "Reloaded ") +
+                                   path_text(document->path().filename()) + " at " + QTime::currentTime().toString());
+                show_disk_state();
+            });
     }
     show_disk_state();
 }
@@ -84,9 +92,15 @@ void FileAlerts::show_disk_state() {
     const Offer keep =
         offer("Reload and keep my edits", [this](const DocumentPtr& current) { reload(current, Edits::Keep); });
     const QString name = path_text(document->path().filename());
-    const QString happened = name + (state == DiskState::Truncated ? " was cut short by another program"
-                                                                   : " was changed by another program");
-    if (state == DiskState::Deleted) {
+    const bool is_live = document->input()->live() != nullptr;
+    const QString happened = name + (is_live                         ? " was updated by Python"
+                                     : state == DiskState::Truncated ? " was cut short by another program"
+                                                                     : " was changed by another program");
+    if (is_live && state == DiskState::Deleted) {
+        disk_banner_->tell("The source of " + name +
+                               " is gone: its Python program has ended or closed it. Only what is on screen is left.",
+                           {offer("Close", [this](const DocumentPtr& current) { saves_.close_file(current); })});
+    } else if (state == DiskState::Deleted) {
         disk_banner_->tell(
             name + " was deleted or moved." +
                 (document->input()->file() ? " It can still be read here, and saving writes it again." : ""),

@@ -5,8 +5,13 @@
 #include <QFileOpenEvent>
 #include <QStandardPaths>
 
+#include "core/document/address.h"
+#include "core/remote/download.h"
+#include "core/remote/url.h"
 #include "ui/common/text.h"
+#include "ui/models/places.h"
 #include "ui/models/sample.h"
+#include "ui/panels/form_dialog.h"
 #include "ui/panels/raw_dialog.h"
 #include "ui/window/dialogs.h"
 
@@ -16,8 +21,9 @@ FileCommands::FileCommands(QWidget& window, Services& services, Workspace& works
     : window_(window), services_(services), workspace_(workspace), tasks_(tasks) {
     qApp->installEventFilter(this);
     connect(&workspace, &Workspace::document_added, this, [this](const std::shared_ptr<Document>& document) {
-        services_.settings.add_recent_file(path_text(document->path()));
+        if (!document->input()->live()) services_.settings.add_recent_file(path_text(document->path()));
     });
+    connect(&workspace, &Workspace::needs_download, this, &FileCommands::offer_download);
 }
 
 void FileCommands::open(const QStringList& paths) {
@@ -27,7 +33,46 @@ void FileCommands::open(const QStringList& paths) {
 }
 
 QString FileCommands::last_folder() const {
-    return QFileInfo(services_.settings.recent_files().value(0)).path();
+    for (const QString& recent : services_.settings.recent_files()) {
+        if (const auto folder = local_folder_of(path_of(recent)); !folder.empty()) return path_text(folder);
+    }
+    return {};
+}
+
+void FileCommands::ask_open_url() {
+    QStringList earlier = services_.settings.recent_files();
+    earlier.removeIf([](const QString& recent) { return !is_elsewhere(path_of(recent)); });
+    FormDialog::ask(&window_,
+                    {"Open a URL",
+                     "https://host/file, s3://bucket/key or hf://owner/model. Only what you look at is fetched.",
+                     {{"URL", {}, earlier}},
+                     [this](const std::vector<std::string>& answers, const FormDialog::Ended& ended) {
+                         const std::string url = text_of(answers[0]).trimmed().toStdString();
+                         if (!remote::is_url(url)) throw_invalid("a URL starts with http://, https://, s3:// or hf://");
+                         ended(nullptr);
+                         const Address address = Address::parse(url);
+                         workspace_.open({{.path = address.path, .tensor_name = address.tensor_name}});
+                     }});
+}
+
+void FileCommands::offer_download(const std::filesystem::path& url, const QString& message) {
+    const auto download = [this, url] {
+        const QString name = text_of(remote::percent_decoded(shown_address(url))).section('/', -1);
+        const QString folder = QStandardPaths::writableLocation(QStandardPaths::DownloadLocation);
+        const QString target = ask_target(window_, "Download", folder + "/" + name, {});
+        if (target.isEmpty()) return;
+        tasks_.start(
+            "Downloading " + name,
+            [url, target](Progress& progress) {
+                remote::download(path_text(url).toStdString(), path_of(target), progress);
+            },
+            [this, target](const Error* error) {
+                if (error == nullptr) return open({target});
+                if (error->kind() != ErrorKind::Cancelled) emit failed(error->what());
+            });
+    };
+    // The message ends in a command that does the same.
+    emit failed(message.section(", as with", 0, 0), {{"Download…", download}});
 }
 
 void FileCommands::ask_open() {

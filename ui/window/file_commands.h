@@ -18,6 +18,7 @@ public:
     void open(const QStringList& paths);
     void ask_open();
     void ask_open_folder();
+    void ask_open_url();
     void ask_open_raw();
     /// Opens the file of the samples, on the one for this mode.
     void open_sample(Mode mode);
@@ -38,6 +39,7 @@ signals:
     void failed(const QString& message, const loupe::ui::Offers& offers = {});
 
 private:
+    void offer_download(const std::filesystem::path& url, const QString& message);
     QString last_folder() const;
     void ask_layout(const std::filesystem::path& path);
 

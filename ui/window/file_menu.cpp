@@ -33,11 +33,12 @@ void build_file_menu(QMenu* menu, const MenuParts& parts) {
     FileCommands& files = parts.files;
     SaveCommands& saves = parts.saves;
     ExportCommands& exports = parts.exports;
-    const auto is_modified = [&parts] { return parts.current_document()->is_modified(); };
+    const auto is_local = [&parts] { return parts.current_document()->input()->is_local(); };
 
     actions.add(menu, "&New…", {{"Ctrl+N"}}, [&exports] { exports.ask_new_file(); });
     actions.add(menu, "&Open…", {{"Ctrl+O"}}, [&files] { files.ask_open(); });
     actions.add(menu, "Open Fol&der…", {{"Ctrl+Shift+O"}}, [&files] { files.ask_open_folder(); });
+    actions.add(menu, "Open a &URL…", {{"Ctrl+U"}}, [&files] { files.ask_open_url(); });
     actions.add(menu, "Open as Ra&w Bytes…", {}, [&files] { files.ask_open_raw(); });
     QMenu* recent = menu->addMenu("Open &Recent");
     QObject::connect(recent, &QMenu::aboutToShow, recent, [recent, &parts] { fill_recent_menu(recent, parts); });
@@ -47,10 +48,12 @@ void build_file_menu(QMenu* menu, const MenuParts& parts) {
                        [&parts](const auto& document) { parts.tabs.show_overview(parts.overviews.of(*document)); });
     menu->addSeparator();
     parts.add_for_file(menu, "&Save", {{"Ctrl+S"}}, [&saves](const auto& document) { saves.save(document); });
-    parts.add_for_file(menu, "Save &As…", {{"Ctrl+Shift+S"}},
-                       [&saves](const auto& document) { saves.ask_save_as(document); });
     parts.add_for_file(
-        menu, "Patc&h in Place", {}, [&saves](const auto& document) { saves.patch(document); }, is_modified);
+        menu, "Save &As…", {{"Ctrl+Shift+S"}}, [&saves](const auto& document) { saves.ask_save_as(document); },
+        is_local);
+    parts.add_for_file(
+        menu, "Patc&h in Place", {}, [&saves](const auto& document) { saves.patch(document); },
+        [&parts, is_local] { return is_local() && parts.current_document()->is_modified(); });
     menu->addSeparator();
     actions.add_for_page(menu, "&Export View…", {{"Ctrl+E"}}, [&exports](TensorPage& page) {
         exports.ask_export(page.model(), page.presentation().shown_view());

@@ -18,6 +18,8 @@ public:
     virtual QString address() const = 0;
     /// The open file that Save, Undo and their like act on. The tab closes with it.
     virtual std::shared_ptr<Document> document() const = 0;
+    /// Whether it shows values of that file, which may be another.
+    virtual bool reads(const Document& file) const = 0;
 };
 
 }  // namespace loupe::ui

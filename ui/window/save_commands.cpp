@@ -53,6 +53,7 @@ SaveCommands::Question SaveCommands::question_before(const Attempt& attempt) {
     const bool is_in_place = !target || *target == document.path();
     const DiskState state = document.disk_state();
     if (state >= DiskState::Changed) return Question::Changed;
+    if (!document.input()->is_local()) return Question::None;
     if (!attempt.accepts_cache && is_in_hugging_face_cache(target.value_or(document.path()))) return Question::Cache;
     if (!is_in_place) return Question::None;
     if (state == DiskState::Replaced && !attempt.options.overwrites) return Question::Replaced;
@@ -75,7 +76,8 @@ void SaveCommands::start(const Attempt& attempt) {
         "Saving " + name,
         [attempt, question, is_needed](Progress& progress) {
             Document& own = *attempt.document;
-            *is_needed = attempt.options.target || own.is_modified() || own.disk_state() == DiskState::Deleted;
+            *is_needed = attempt.options.target || own.is_modified() ||
+                         (own.input()->is_local() && own.disk_state() == DiskState::Deleted);
             if (!*is_needed) return;
             *question = question_before(attempt);
             if (*question == Question::None) own.save(attempt.options, progress);
@@ -87,12 +89,15 @@ void SaveCommands::start(const Attempt& attempt) {
             if (error != nullptr) return emit failed(error->what());
             if (*question != Question::None) return ask(*question, attempt);
             if (*is_needed) emit saved(attempt.document);
-            emit succeeded(*is_needed ? "Saved " + name : name + " has no unsaved edits");
+            emit succeeded(*is_needed
+                               ? "Saved " + name + (attempt.document->input()->live() ? " into Python's array" : "")
+                               : name + " has no unsaved edits");
             if (attempt.then) attempt.then();
             for (const Then& next_save : waiting) next_save();
         },
         // An export or a copy that reads the old bytes meanwhile would take the edits twice.
-        attempt.options.patches || document->format().opens_folders ? Tasks::Company::Alone : Tasks::Company::Any);
+        attempt.options.patches || document->format().opens_folders || document->input()->live() ? Tasks::Company::Alone
+                                                                                                 : Tasks::Company::Any);
 }
 
 void SaveCommands::ask(Question question, Attempt attempt) {

@@ -4,6 +4,7 @@
 
 #include "core/tensor/literal.h"
 #include "ui/common/text.h"
+#include "ui/models/places.h"
 #include "ui/panels/attributes_dialog.h"
 #include "ui/window/dialogs.h"
 #include "ui/window/new_tensor.h"
@@ -137,8 +138,8 @@ void StructureCommands::ask_replace_from_file(const TabModel& model) {
 
 void StructureCommands::ask_source(const Document& document,
                                    const std::function<void(const QString&, const QStringList&)>& then) {
-    const QString path = QFileDialog::getOpenFileName(&window_, "Take Values From",
-                                                      path_text(document.path().parent_path()), tensor_file_filters());
+    const QString path = QFileDialog::getOpenFileName(
+        &window_, "Take Values From", path_text(local_folder_of(document.path())), tensor_file_filters());
     if (path.isEmpty()) return;
     const auto names = std::make_shared<QStringList>();
     tasks_.start(

@@ -7,6 +7,7 @@
 #include "ui/common/symbol_button.h"
 #include "ui/common/text.h"
 #include "ui/common/widgets.h"
+#include "ui/models/places.h"
 #include "ui/window/guest_page.h"
 
 namespace loupe::ui {
@@ -84,7 +85,8 @@ std::vector<TensorPage*> TabArea::pages() const {
     return all;
 }
 
-TensorPage* TabArea::show_tensor(const std::shared_ptr<Document>& document, const OpenTensor& tensor, bool keep_it) {
+TensorPage* TabArea::show_tensor(const std::shared_ptr<Document>& document, const OpenTensor& tensor, bool keep_it,
+                                 std::optional<Mode> first_mode) {
     TensorPage* page = nullptr;
     TensorPage* passing = nullptr;
     for (TensorPage* open : pages()) {
@@ -94,6 +96,7 @@ TensorPage* TabArea::show_tensor(const std::shared_ptr<Document>& document, cons
     }
     const bool is_new = page == nullptr;
     if (is_new) insert(passing != nullptr ? tab_of(passing) : bar_->count(), page = make_page(document, tensor));
+    if (is_new && first_mode) page->show_mode(*first_mode);
     if (keep_it) keep(page);
     refresh();
     activate(page);
@@ -111,7 +114,8 @@ TensorPage* TabArea::make_page(const std::shared_ptr<Document>& document, const 
                                               alike ? before->model().plane().expression() : ViewExpression()));
     stack_->addWidget(page);
     emit page_added(page);
-    alike ? page->look_as(*before) : page->show_mode(page->presentation().suited_mode());
+    const bool may_inherit = alike && (before->model().is_far() || !page->model().is_far());
+    may_inherit ? page->look_as(*before) : page->show_mode(page->presentation().suited_mode());
     return page;
 }
 
@@ -163,6 +167,14 @@ void TabArea::request_close(QWidget* page) {
     if (page != hint_) close(page);
 }
 
+bool TabArea::shows(const Document& document) const {
+    for (int tab = 0; tab < bar_->count(); ++tab) {
+        const auto* guest = dynamic_cast<const GuestPage*>(page_at(tab));
+        if (document_of(page_at(tab)).get() == &document || (guest != nullptr && guest->reads(document))) return true;
+    }
+    return false;
+}
+
 void TabArea::activate(QWidget* page) {
     bar_->setCurrentIndex(tab_of(page));
     show_current();
@@ -175,6 +187,7 @@ void TabArea::activate_next(int step) {
 void TabArea::close(QWidget* page) {
     bar_->removeTab(tab_of(page));
     delete page;
+    emit tab_closed();
 }
 
 void TabArea::close_all_of(const Document& document) {
@@ -192,7 +205,7 @@ void TabArea::refresh() {
     for (int tab = 0; tab < bar_->count(); ++tab) {
         const std::filesystem::path path = document_of(page_at(tab))->path();
         QString title = has_many_overviews ? "Overview of " + path_text(path.filename()) : "Overview";
-        QString address = path_text(path);
+        QString address = place_text(*document_of(page_at(tab)));
         if (const auto* guest = dynamic_cast<const GuestPage*>(page_at(tab))) {
             title = guest->title();
             address = guest->address();

@@ -22,9 +22,12 @@ public:
     /// Null if there is no tab.
     std::shared_ptr<Document> current_document() const;
     std::vector<TensorPage*> pages() const;
+    /// Whether any tab does.
+    bool shows(const Document& document) const;
 
     /// Goes to the tensor's tab. A new one takes the view and the position of the current one if the shapes agree.
-    TensorPage* show_tensor(const std::shared_ptr<Document>& document, const OpenTensor& tensor, bool keep_it);
+    TensorPage* show_tensor(const std::shared_ptr<Document>& document, const OpenTensor& tensor, bool keep_it,
+                            std::optional<Mode> first_mode = {});
     void show_overview(Overview& overview);
     /// Goes to a new tab for a GuestPage. `replaced` may be null.
     void add_guest(QWidget* page, QWidget* replaced);
@@ -45,6 +48,7 @@ signals:
     void page_added(loupe::ui::TensorPage* page);
     void picked(const loupe::ui::Pick& pick);
     void current_changed();
+    void tab_closed();
     void close_requested(loupe::ui::TensorPage* page);
 
 private:

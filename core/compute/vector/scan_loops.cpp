@@ -208,15 +208,60 @@ bool tally(std::span<const Real> values, Real centre, Real scale, std::int64_t* 
 }
 
 template <class Real>
+void sum_columns(const Real* rows, std::size_t row_count, std::size_t column_count, ColumnSums sums) {
+    const Doubles doubles;
+    constexpr std::size_t lanes = hn::MaxLanes(doubles);
+    std::size_t column = 0;
+    for (; column + lanes <= column_count; column += lanes) {
+        auto sum = load_doubles(rows + column);
+        auto lowest = sum;
+        auto highest = sum;
+        for (std::size_t row = 1; row < row_count; ++row) {
+            const auto values = load_doubles(rows + row * column_count + column);
+            lowest = hn::Min(lowest, values);
+            highest = hn::Max(highest, values);
+            sum = hn::Add(sum, values);
+        }
+        hn::StoreU(lowest, doubles, sums.minimum + column);
+        hn::StoreU(highest, doubles, sums.maximum + column);
+        hn::StoreU(sum, doubles, sums.sum + column);
+    }
+    for (; column < column_count; ++column) {
+        sums.minimum[column] = sums.maximum[column] = sums.sum[column] = rows[column];
+        for (std::size_t row = 1; row < row_count; ++row) {
+            const double value = rows[row * column_count + column];
+            sums.minimum[column] = std::min(sums.minimum[column], value);
+            sums.maximum[column] = std::max(sums.maximum[column], value);
+            sums.sum[column] += value;
+        }
+    }
+}
+
+void join_pairs(ColumnSums sums, std::size_t pair_count) {
+    const Doubles doubles;
+    for (std::size_t pair = 0; pair < pair_count; pair += hn::MaxLanes(doubles)) {
+        hn::Vec<Doubles> left;
+        hn::Vec<Doubles> right;
+        hn::LoadInterleaved2(doubles, sums.minimum + 2 * pair, left, right);
+        hn::StoreU(hn::Min(left, right), doubles, sums.minimum + pair);
+        hn::LoadInterleaved2(doubles, sums.maximum + 2 * pair, left, right);
+        hn::StoreU(hn::Max(left, right), doubles, sums.maximum + pair);
+        hn::LoadInterleaved2(doubles, sums.sum + 2 * pair, left, right);
+        hn::StoreU(hn::Add(left, right), doubles, sums.sum + pair);
+    }
+}
+
+template <class Real>
 constexpr RealLoops<Real> real_loops{
     .sums = sums<Real, true>,
     .range = sums<Real, false>,
     .keep_finite = keep_finite<Real>,
     .count_between = count_between<Real>,
+    .sum_columns = sum_columns<Real>,
     .tally = tally<Real>,
 };
 
-constexpr Loops loops{real_loops<float>, real_loops<double>};
+constexpr Loops loops{real_loops<float>, real_loops<double>, join_pairs};
 
 }  // namespace
 }  // namespace loupe::scan::HWY_NAMESPACE

@@ -23,6 +23,13 @@ struct Upcoming {
     std::size_t item_bytes = 0;
 };
 
+/// The extremes and the sum of the values in each of some columns. They have room for 16 more than are in use.
+struct ColumnSums {
+    double* minimum;
+    double* maximum;
+    double* sum;
+};
+
 /// The inner loops over a run of floats or doubles, which is not empty and has fewer than 2^31 values.
 template <class Real>
 struct RealLoops {
@@ -33,6 +40,8 @@ struct RealLoops {
     std::int64_t (*keep_finite)(std::span<const Real> values, Real* kept);
     std::int64_t (*count_between)(std::span<const Real> values, Real lowest, Real highest, bool is_absolute,
                                   Upcoming upcoming);
+    /// Of `row_count` rows that follow each other. A column with a value that is not finite has no finite sum.
+    void (*sum_columns)(const Real* rows, std::size_t row_count, std::size_t column_count, ColumnSums sums);
     /// As Tally describes. Returns whether it rounded.
     bool (*tally)(std::span<const Real> values, Real centre, Real scale, std::int64_t* counts, Upcoming upcoming);
 };
@@ -41,6 +50,8 @@ struct RealLoops {
 struct Loops {
     RealLoops<float> floats;
     RealLoops<double> doubles;
+    /// Joins each two neighbours, which leaves `pair_count` columns at the start.
+    void (*join_pairs)(ColumnSums sums, std::size_t pair_count);
 
     template <class Real>
     const RealLoops<Real>& of() const {

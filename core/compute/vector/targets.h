@@ -18,6 +18,8 @@
 #define HWY_COMPILE_ONLY_STATIC
 #endif
 
+#include <cstdlib>
+#include <string_view>
 #include <vector>
 
 /// Pointers to each version of `name`, from HWY_NAMESPACE, that this processor can run. The best comes first.
@@ -26,12 +28,16 @@
 
 namespace loupe {
 
-/// A version that was not compiled is null.
+/// A version that was not compiled is null. TENSORLOUPE_VECTORS=ssse3 or baseline leaves out the better ones.
 template <class Pointer>
 std::vector<Pointer> supported_targets(Pointer baseline, [[maybe_unused]] decltype(baseline) ssse3,
                                        [[maybe_unused]] decltype(baseline) avx2) {
     std::vector<Pointer> supported;
 #ifdef __x86_64__
+    const char* const chosen = std::getenv("TENSORLOUPE_VECTORS");
+    const std::string_view best = chosen != nullptr ? chosen : "";
+    if (best == "ssse3" || best == "baseline") avx2 = nullptr;
+    if (best == "baseline") ssse3 = nullptr;
     // Highway's AVX2 takes these extensions for granted, and F16C, which came before all of them.
     if (avx2 != nullptr && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") &&
         __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("fma")) {

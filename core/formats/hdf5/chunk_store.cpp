@@ -96,6 +96,17 @@ public:
         return info_.storage == Storage::NeverWritten || is_listed(block_count, stop) ? &list_.boxes() : nullptr;
     }
 
+    void prefetch(std::span<const std::int64_t> blocks) const override {
+        if (!file_->is_remote() || info_.storage != Storage::Chunked || has_parts_) return;
+        about_tensor(*home_, name_, [&] {
+            std::vector<platform::Extent> extents;
+            for (const Place& place : locate(blocks)) {
+                if (place) extents.push_back(place->extent);
+            }
+            file_->prefetch(extents);
+        });
+    }
+
     void decode(std::int64_t block, std::span<std::byte> values) const override {
         about_block(block, [&] {
             if (has_own_chunks(info_)) {
@@ -204,7 +215,7 @@ private:
     void read_file(std::int64_t offset_bytes, std::span<std::byte> bytes) const {
         // A live writer may have added the chunk since the file was opened.
         const auto read_beyond = [&] { return file_->handle().read(offset_bytes, bytes) == bytes.size(); };
-        const bool is_beyond = std::ssize(bytes) > file_->size_bytes() - offset_bytes;
+        const bool is_beyond = !file_->is_remote() && std::ssize(bytes) > file_->size_bytes() - offset_bytes;
         if (!is_beyond || !attempt_io("", "read", read_beyond)) file_->read(offset_bytes, bytes);
     }
 

@@ -9,6 +9,7 @@ namespace loupe::hdf5 {
 namespace {
 
 std::pair<std::uint64_t, std::uint64_t> identity_of(const File& file) {
+    if (file.is_remote()) return {0, std::hash<std::string>()(file.name())};
     const platform::FileStatus status = attempt_io(file.name(), "inspect", [&] { return file.handle().status(); });
     return {status.volume, status.number};
 }
@@ -66,7 +67,7 @@ InputPtr Finder::companion(const LinkedFile& from, const std::string& named) {
     std::filesystem::path path = path_from_text(unescaped(named));
     // As in the library: files that were moved together still find each other.
     std::error_code unknown;
-    if (path.is_absolute() && !std::filesystem::exists(path, unknown)) path = path.filename();
+    if (path.is_absolute() && (from.input->remote() || !std::filesystem::exists(path, unknown))) path = path.filename();
     try {
         return from.input->companion(path_text(path));
     } catch (const Error& error) {

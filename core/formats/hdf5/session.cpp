@@ -66,7 +66,7 @@ Reply Session::ask(const Packer& request, const std::stop_token& stop, std::int6
 }
 
 std::shared_ptr<Session> Session::read(std::shared_ptr<const File> file, const Session* sibling) {
-    Opening opening{Opening::Mode::Read, file->size_bytes(), unmarked_superblock(*file)};
+    Opening opening{Opening::Mode::Read, file->size_bytes(), unmarked_superblock(*file), file->is_remote()};
     return std::make_shared<Session>(sibling != nullptr ? sibling->helper_ : std::make_shared<Helper>(),
                                      ServedFile{std::move(file), nullptr, std::move(opening)}, std::stop_token());
 }

@@ -44,8 +44,10 @@ std::uint32_t metadata_checksum(std::span<const std::byte> bytes) {
 std::optional<std::int64_t> find_superblock(const File& file) {
     constexpr std::string_view signature = "\x89HDF\r\n\x1a\n";
     std::array<char, signature.size()> found{};
-    for (std::int64_t offset = 0; offset + std::ssize(found) <= file.size_bytes();
-         offset = std::max<std::int64_t>(512, 2 * offset)) {
+    // Each further place would cost a request, in files of every other format too.
+    constexpr std::int64_t most_remote_bytes = 16 << 10;
+    const std::int64_t end = file.is_remote() ? std::min(file.size_bytes(), most_remote_bytes) : file.size_bytes();
+    for (std::int64_t offset = 0; offset + std::ssize(found) <= end; offset = std::max<std::int64_t>(512, 2 * offset)) {
         file.read(offset, std::as_writable_bytes(std::span(found)));
         if (std::ranges::equal(found, signature)) return offset;
     }

@@ -12,6 +12,7 @@
 #include "core/formats/text.h"
 #include "core/formats/torch/torch.h"
 #include "core/io/io_error.h"
+#include "core/remote/location.h"
 
 namespace loupe::sharded {
 namespace {
@@ -32,7 +33,26 @@ struct FolderListing {
     std::set<std::string> folders;
 };
 
-FolderListing list_folder(const fs::path& folder) {
+FolderListing list_remote_folder(const Input& input, const std::string& path) {
+    const remote::Location folder = input.remote_folder().child(path);
+    FolderListing listing;
+    const bool is_whole = folder.list([&](const std::string& name, bool is_folder) {
+        if (!name.starts_with('.') && is_utf8(name)) (is_folder ? listing.folders : listing.files).insert(name);
+        return listing.files.size() + listing.folders.size() < most_folder_entries;
+    });
+    if (!is_whole) return {};
+    if (folder.lists_all() || !listing.files.empty() || !path.empty()) return listing;
+    // The server shows no index, so the usual names are tried.
+    for (const char* name :
+         {"model.safetensors.index.json", "model.safetensors", "pytorch_model.bin.index.json", "pytorch_model.bin"}) {
+        if (folder.child(name).open(input.cache(), 1)) return {{name}};
+    }
+    return listing;
+}
+
+FolderListing list_folder(const Input& input, const std::string& path) {
+    if (input.remote()) return list_remote_folder(input, path);
+    const fs::path folder = input.folder() / path_from_text(path);
     FolderListing listing;
     std::error_code error;
     for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
@@ -123,10 +143,11 @@ Weights weights_of(const Candidate& candidate, const std::string& prefix, std::s
     return weights;
 }
 
-/// A file of any name counts only by its content. It does not become a companion for being looked at.
+/// A file of any name counts only by its content. A local one does not become a companion for being looked at.
 bool holds_weights(const Input& folder, const std::string& file) {
     try {
-        const InputPtr input = Input::open(folder.folder() / path_from_text(file), folder.options());
+        const InputPtr input = folder.remote() ? folder.companion(file)
+                                               : Input::open(folder.folder() / path_from_text(file), folder.options());
         return input->file() && (safetensors_format().recognises(*input) || torch_format().recognises(*input));
     } catch (const Error&) {
         return false;
@@ -135,6 +156,7 @@ bool holds_weights(const Input& folder, const std::string& file) {
 
 /// The snapshot that a repository in a Hugging Face cache calls main, with a "/" after it.
 std::string main_snapshot(const Input& folder) {
+    if (folder.remote()) return "";
     try {
         const std::string commit = File::open(folder.folder() / "refs" / "main")->read_start(40);
         return commit.find_first_not_of("0123456789abcdef") == std::string::npos ? "snapshots/" + commit + "/" : "";
@@ -147,7 +169,7 @@ std::string main_snapshot(const Input& folder) {
 
 std::vector<Weights> find_weights(const Input& folder) {
     const std::string top = main_snapshot(folder);
-    const FolderListing listing = list_folder(folder.folder() / path_from_text(top));
+    const FolderListing listing = list_folder(folder, top);
     const std::vector<Candidate> candidates = candidates_in(listing);
     const bool is_pipeline = listing.files.contains("model_index.json");
     if (!is_pipeline && !candidates.empty() && candidates.front().is_usual()) {
@@ -164,8 +186,11 @@ std::vector<Weights> find_weights(const Input& folder) {
     if (found.size() == 1) found.front().group.clear();
     if (!found.empty()) return found;
 
+    // A request for each folder of a data set would take long.
+    constexpr std::size_t most_remote_parts = 32;
+    if (folder.remote() && listing.folders.size() > most_remote_parts) return found;
     for (const std::string& part : listing.folders) {
-        const auto inner = candidates_in(list_folder(folder.folder() / path_from_text(top + part)));
+        const auto inner = candidates_in(list_folder(folder, top + part));
         if (inner.empty() || !inner.front().is_usual()) continue;
         found.push_back(weights_of(inner.front(), top + part + "/", part));
     }

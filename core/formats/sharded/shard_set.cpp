@@ -10,6 +10,7 @@
 #include "core/formats/text.h"
 #include "core/formats/torch/torch.h"
 #include "core/io/io_error.h"
+#include "core/remote/concurrently.h"
 
 namespace loupe::sharded {
 namespace {
@@ -40,6 +41,14 @@ std::string cause_in(const Error& error, const Input& owner) {
     return abbreviated(without_subject(error.what(), owner.name()), longest_cause_bytes);
 }
 
+std::vector<Shard> open_shards(const Input& owner, const std::vector<std::string>& files) {
+    std::vector<Shard> shards(files.size());
+    const auto open = [&](std::size_t number) { shards[number] = Shard::open(owner, files[number]); };
+    if (owner.remote()) remote::concurrently(files.size(), open);
+    for (std::size_t number = 0; number < files.size() && !owner.remote(); ++number) open(number);
+    return shards;
+}
+
 }  // namespace
 
 Shard Shard::open(const Input& owner, const std::string& file) {
@@ -54,6 +63,7 @@ Shard Shard::open(const Input& owner, const std::string& file) {
         }
         shard.container = shard.format->open(shard.input);
     } catch (const Error& error) {
+        if (error.kind() == ErrorKind::Cancelled) throw;
         shard.error = error;
     }
     return shard;
@@ -62,15 +72,19 @@ Shard Shard::open(const Input& owner, const std::string& file) {
 ShardSet::ShardSet(InputPtr index) : owner_(std::move(index)), index_(ShardIndex::read(*owner_->file())) {
     std::map<std::string, std::size_t> shard_by_spelling;
     std::map<std::filesystem::path, std::size_t> shard_by_path;
+    std::vector<std::string> files;
     for (const auto& [name, file] : index_->weight_map) {
         const auto [spelling, is_new] = shard_by_spelling.try_emplace(file);
         if (is_new) {
             check_shard_count(*owner_, shard_by_spelling.size());
             spelling->second =
-                shard_by_path.try_emplace(path_from_text(file).lexically_normal(), shards_.size()).first->second;
-            if (spelling->second == shards_.size()) shards_.push_back(Shard::open(*owner_, file));
+                shard_by_path.try_emplace(path_from_text(file).lexically_normal(), files.size()).first->second;
+            if (spelling->second == files.size()) files.push_back(file);
         }
-        if (!by_name_.contains(name)) add({{.name = name}, spelling->second});
+    }
+    shards_ = open_shards(*owner_, files);
+    for (const auto& [name, file] : index_->weight_map) {
+        if (!by_name_.contains(name)) add({{.name = name}, shard_by_spelling.at(file)});
     }
     for (std::size_t shard = 0; shard < shards_.size(); ++shard) {
         std::vector<Entry> unlisted;
@@ -95,8 +109,9 @@ ShardSet::ShardSet(InputPtr index) : owner_(std::move(index)), index_(ShardIndex
 
 ShardSet::ShardSet(InputPtr owner, const std::vector<std::string>& files) : owner_(std::move(owner)) {
     check_shard_count(*owner_, files.size());
-    for (const std::string& file : files) {
-        const Shard& shard = shards_.emplace_back(Shard::open(*owner_, file));
+    for (Shard& opened : open_shards(*owner_, files)) {
+        const Shard& shard = shards_.emplace_back(std::move(opened));
+        const std::string& file = shard.file;
         add_unlisted(shards_.size() - 1, tensors_of(shard));
         if (!shard.error) continue;
         // Nothing tells which tensors it had, so the file stands in for them.

@@ -14,13 +14,12 @@ target_sources(loupe_core PRIVATE
     exporter.cpp
     fill_value.cpp
     hierarchy.cpp
-    json.cpp
-    json_parser.cpp
     metadata_writer.cpp
     new_array.cpp
     node.cpp
     save.cpp
     store/folder_store.cpp
+    store/remote_store.cpp
     store/zip_store.cpp
     zarr.cpp
 )

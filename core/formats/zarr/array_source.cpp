@@ -46,13 +46,14 @@ public:
     bool may_be_sparse() const override { return true; }
 
     std::vector<bool> are_written(std::span<const std::int64_t> blocks) const override {
-        std::multimap<std::int64_t, std::pair<std::size_t, std::int64_t>> by_file;
+        BlocksByFile by_file;
         std::vector<bool> written(blocks.size());
         for (std::size_t i = 0; i < blocks.size(); ++i) {
             const Place place = place_of(blocks[i]);
             if (is_listed_ && !std::ranges::binary_search(listing_.files, place.file)) continue;
             by_file.emplace(place.file, std::pair(i, place.inner_chunk));
         }
+        prefetch_files(by_file);
         for (auto next = by_file.begin(); next != by_file.end();) {
             const std::int64_t file = next->first;
             const Presence presence = presence_of(file);
@@ -66,7 +67,7 @@ public:
     const std::vector<Region>* written_boxes(std::int64_t block_count, const std::stop_token& stop) const override {
         if (is_listed_) return &listing_.boxes;
         const std::unique_lock lock(list_mutex_, std::try_to_lock);
-        if (!lock) return nullptr;
+        if (!lock || !store_->lists_all()) return nullptr;
         // A name in a listing costs less than a question about a key. Attempts that fail grow fourfold.
         const std::int64_t most_names = std::min(block_count, most_boxes);
         if (!is_listed_ && most_names / 4 > failed_names_) {
@@ -100,6 +101,9 @@ public:
 
 private:
     static constexpr std::int64_t most_boxes = 1 << 20;
+
+    /// The position among those that were asked about, and the chunk in the file.
+    using BlocksByFile = std::multimap<std::int64_t, std::pair<std::size_t, std::int64_t>>;
 
     struct Listing {
         /// Sorted.
@@ -140,6 +144,15 @@ private:
 
     std::string key_of(std::int64_t file) const { return child_key(path_, array_.file_key(file)); }
 
+    /// Asking a server whether a chunk is there costs as much as getting it.
+    void prefetch_files(const BlocksByFile& by_file) const {
+        std::vector<std::string> keys;
+        for (auto next = by_file.begin(); next != by_file.end(); next = by_file.upper_bound(next->first))
+            keys.push_back(key_of(next->first));
+        const bool is_read_whole = !array_.sharding && blocks_.block_shape() == array_.chunk_shape();
+        store_->prefetch(keys, is_read_whole ? INT64_MAX : 1);
+    }
+
     /// Cached by the stamp, so an index never serves a shard that was replaced since.
     Chunk index_of(const Store::Value& shard) const {
         return cache_->get({index_owner_, static_cast<std::int64_t>(shard.stamp)}, [&] {
@@ -157,7 +170,7 @@ private:
             const std::optional<Store::Value> shard = store_->get(key_of(file));
             return shard ? Presence{true, index_of(*shard)} : Presence{};
         } catch (const Error& error) {
-            if (error.kind() == ErrorKind::OutOfMemory) throw;
+            if (error.kind() == ErrorKind::OutOfMemory || error.kind() == ErrorKind::Cancelled) throw;
             return {true};  // Reading it will say what is wrong, and spare the others.
         }
     }

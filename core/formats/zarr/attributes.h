@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/container.h"
-#include "core/formats/zarr/json.h"
+#include "core/formats/json.h"
 
 namespace loupe::zarr {
 

@@ -131,6 +131,7 @@ private:
             if (!is_utf8(path)) throw Error(ErrorKind::NotImplemented, "its name is not UTF-8");
             return node && node->is_array ? entry_of_array(path, *node) : Entry{.name = path, .is_group = true};
         } catch (const Error& error) {
+            if (error.kind() == ErrorKind::Cancelled) throw;
             return Entry{.name = abbreviated(path, SIZE_MAX), .error = listed_error(error)};
         }
     }

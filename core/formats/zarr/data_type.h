@@ -4,7 +4,7 @@
 #include <functional>
 #include <span>
 
-#include "core/formats/zarr/json.h"
+#include "core/formats/json.h"
 #include "core/tensor/scalar.h"
 
 /// Between dtypes and their descriptions. One that the other side lacks throws NotImplemented.

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "core/formats/zarr/json.h"
+#include "core/formats/json.h"
 #include "core/formats/zarr/store/store.h"
 
 namespace loupe::zarr {

@@ -9,6 +9,7 @@
 #include "core/formats/zarr/node.h"
 #include "core/formats/zarr/save.h"
 #include "core/io/io_error.h"
+#include "core/remote/location.h"
 #include "core/tensor/literal.h"
 
 namespace loupe {
@@ -18,13 +19,19 @@ bool is_zarr_metadata(const std::filesystem::path& path) {
     return zarr::is_metadata_file(path_text(path.filename()));
 }
 
+zarr::StorePtr store_in_folder(const Input& input) {
+    return input.remote() ? zarr::remote_store(input.remote_folder(), input.cache())
+                          : zarr::folder_store(input.folder());
+}
+
 bool is_zarr(const Input& input) {
     if (input.file() && !is_zarr_metadata(input.path())) return zarr::zip_store(input) != nullptr;
-    const zarr::StorePtr store = zarr::folder_store(input.folder());
+    if (input.remote() && input.file()) return true;
+    const zarr::StorePtr store = store_in_folder(input);
     bool is_node = false;
     bool is_model = false;
     for (const char* name : {"zarr.json", ".zarray", ".zgroup"}) is_node = is_node || store->contains(name);
-    if (is_node || input.file()) return is_node;
+    if (is_node || input.file() || input.remote()) return is_node;
     // A model's folder is a model, whatever else lies further down.
     int names_left = 4096;
     store->list("", [&](const std::string& name, bool /*is_folder*/) {
@@ -40,8 +47,8 @@ std::unique_ptr<Container> open_zarr(InputPtr input) {
         if (!store) throw Error(ErrorKind::BadFile, input->name() + ": this is not a Zarr store");
         return zarr::open_store(std::move(input), std::move(store), "");
     }
-    const bool is_copied = zarr::is_consolidated_above(input->folder());
-    zarr::StorePtr store = zarr::folder_store(input->folder());
+    const bool is_copied = input->is_local() && zarr::is_consolidated_above(input->folder());
+    zarr::StorePtr store = store_in_folder(*input);
     return zarr::open_store(
         std::move(input), std::move(store),
         is_copied ? "a group above has a consolidated copy of this metadata; open that group to change it" : "");

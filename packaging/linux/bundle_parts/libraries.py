@@ -74,6 +74,8 @@ def add_libraries(prefix: Path, tree: Path) -> list[Path]:
 
     for plugin in PLUGINS:
         take(prefix / "lib/qt6/plugins" / plugin, lib / "plugins" / plugin)
+    # The programs load it at the first URL, so they do not name it.
+    take(prefix / "lib/libcurl.so.4", lib / "libcurl.so.4")
     while pending:
         binary = pending.pop()
         needed = [name for name in run(patchelf, "--print-needed", binary).split() if not GLIBC.fullmatch(name)]

@@ -9,9 +9,11 @@
 #include "core/tensor/layout.h"
 #include "core/tensor/scalar.h"
 #include "core/tensor/strided_loop.h"
+#include "core/tensor/tensor.h"
 #include "tests/core/compute/operand.h"
 #include "tests/support/failure.h"
 #include "tests/support/reference_backend.h"
+#include "tests/support/test_files.h"
 
 using namespace loupe;
 using namespace loupe::test;
@@ -154,6 +156,29 @@ private slots:
                     const Operand from = Operand::packed(random, shape, item_bytes, {0, 1});
                     QVERIFY2(copies(shape, item_bytes, from, Operand::packed(random, shape, item_bytes, {1, 0})),
                              qPrintable(QString("%1 x %2 x %3").arg(rows).arg(columns).arg(item_bytes)));
+                }
+            }
+        }
+    }
+
+    void copies_many_short_axes_and_long_stepped_rows() {
+        for (const DType dtype : {DType::UInt8, DType::UInt16, DType::UInt32, DType::UInt64}) {
+            const Tensor values = noise_tensor({7, 3, 11, 4, 5, 6}, dtype);
+            const ConstTensorView x = values.view();
+            for (const ConstTensorView& view :
+                 {x.transposed({0, 2, 4, 3, 5, 1}), x.reshape({-1, 3, 2}).transposed({0, 2, 1}),
+                  x.reshape({-1, 2, 3}).slice(Region{{4619, 2310, -2}, {1, 2, -1}, {0, 3, 1}}).transposed({0, 2, 1}),
+                  x.reshape({2, -1}).slice(Region{{0, 2, 1}, {13'859, 4620, -3}})}) {
+                const std::int64_t item_bytes = dtype.item_bytes();
+                std::string expected(view.byte_size() + item_bytes, '\0');
+                const auto shifted = [&](std::string& bytes) {
+                    return strided(TensorView(&bytes[item_bytes], view.shape(), dtype));
+                };
+                reference_backend().copy(view.shape(), item_bytes, strided(view), shifted(expected));
+                for (const CpuBackend& backend : backends()) {
+                    std::string actual(expected.size(), '\0');
+                    backend.copy(view.shape(), item_bytes, strided(view), shifted(actual));
+                    QVERIFY(actual == expected);
                 }
             }
         }

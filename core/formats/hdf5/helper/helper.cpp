@@ -53,10 +53,13 @@ Buffer Helper::call(const ServedFile& file, const Buffer& request, std::int64_t 
     const Place place(*this, stop);
     if (output_failure_) std::rethrow_exception(output_failure_);
     file_ = &file;
+    input_failure_ = nullptr;
     const Call call{file.number, work_bytes};
     if (child_ && !child_->is_ours()) child_.reset();
     Buffer message = in_process_ ? in_process_->answer(call, request) : call_child(call, request, stop);
     if (output_failure_) std::rethrow_exception(output_failure_);
+    // The library would take it for damage, which lasts.
+    if (input_failure_) std::rethrow_exception(input_failure_);
     Unpacker reply(message);
     if (reply.take<Signal>() != Signal::Done) throw reply.take_error();
     message.erase(message.begin(), message.end() - std::ssize(reply.rest()));
@@ -159,6 +162,7 @@ void Helper::use_output(const std::function<void(const FileWriter&)>& action) {
 }
 
 Host::Opened Helper::open() {
+    if (file_->opening.is_remote) return {file_->opening};
     if (file_->input) {
         return attempt_io("", "open", [&] {
             return Opened{file_->opening, platform::SharedFile(file_->input->handle())};
@@ -169,8 +173,21 @@ Host::Opened Helper::open() {
     return {file_->opening};
 }
 
+Buffer Helper::read_remote(platform::Extent extent) {
+    const std::int64_t rest_bytes = std::max<std::int64_t>(file_->input->size_bytes() - extent.offset_bytes, 0);
+    Buffer bytes(static_cast<std::size_t>(std::min(extent.size_bytes, rest_bytes)));
+    try {
+        if (!bytes.empty()) file_->input->read(extent.offset_bytes, bytes);
+    } catch (...) {
+        input_failure_ = std::current_exception();
+        throw Error::from(input_failure_);
+    }
+    return bytes;
+}
+
 Buffer Helper::read(platform::Extent extent) {
     if (extent.offset_bytes < 0 || extent.size_bytes < 0) throw_senseless();
+    if (file_ != nullptr && file_->opening.is_remote) return read_remote(extent);
     Buffer bytes;
     use_output([&](const FileWriter& output) {
         const std::int64_t rest_bytes = std::max<std::int64_t>(output.size_bytes() - extent.offset_bytes, 0);

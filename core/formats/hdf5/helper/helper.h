@@ -49,6 +49,8 @@ private:
     /// Keeps what the writer throws for the caller, since the library would lose its kind.
     void use_output(const std::function<void(const FileWriter&)>& action);
 
+    Buffer read_remote(platform::Extent extent);
+
     Opened open() override;
     Buffer read(platform::Extent extent) override;
     void write(std::int64_t offset_bytes, std::span<const std::byte> bytes) override;
@@ -61,6 +63,7 @@ private:
 
     // These belong to the first in the line.
     const ServedFile* file_ = nullptr;
+    std::exception_ptr input_failure_;
     std::exception_ptr output_failure_;
     /// Once the library has opened it.
     const FileWriter* output_ = nullptr;

@@ -12,7 +12,7 @@ class Host {
 public:
     struct Opened {
         Opening opening;
-        /// For reading. A file that is written is also read through the host.
+        /// For reading. A file that is written or remote is read through the host.
         std::optional<platform::SharedFile> file;
     };
 

@@ -14,7 +14,7 @@
 namespace loupe::hdf5 {
 
 /// The helper's first message. Raise the version with every change to this file or to facts.h.
-constexpr std::string_view helper_greeting = "tensorloupe-hdf5, protocol 2";
+constexpr std::string_view helper_greeting = "tensorloupe-hdf5, protocol 3";
 
 /// What the library may take, beyond a few times the `work_bytes` of a call.
 constexpr std::int64_t helper_memory_bytes = std::int64_t{1} << 30;
@@ -61,6 +61,8 @@ struct Opening {
     std::int64_t size_bytes = 0;
     /// Of a file that is marked as open for writing.
     std::optional<Overlay> superblock;
+    /// Whether it is read through the host, having no handle to share.
+    bool is_remote = false;
 };
 
 /// The reply of a call that has none.
@@ -70,7 +72,7 @@ struct Nothing {};
 inline auto parts_of(Nothing& /*x*/) { return std::tie(); }
 inline auto parts_of(Call& x) { return std::tie(x.file_number, x.work_bytes); }
 inline auto parts_of(Overlay& x) { return std::tie(x.offset_bytes, x.bytes); }
-inline auto parts_of(Opening& x) { return std::tie(x.mode, x.size_bytes, x.superblock); }
+inline auto parts_of(Opening& x) { return std::tie(x.mode, x.size_bytes, x.superblock, x.is_remote); }
 inline auto parts_of(Fixup& x) { return std::tie(x.kind, x.offset_bytes, x.size_bytes, x.count); }
 inline auto parts_of(Filter& x) { return std::tie(x.id, x.name, x.parameters, x.can_decode, x.can_encode); }
 inline auto parts_of(Segment& x) { return std::tie(x.file, x.extent.offset_bytes, x.extent.size_bytes); }

@@ -105,7 +105,8 @@ hid_t driver_id() {
 }  // namespace
 
 Driver::Driver(Host& host) : host_(host), opened_(host.open()), size_bytes_(opened_.opening.size_bytes) {
-    if (!writes() && !opened_.file) throw Error(ErrorKind::Io, "cannot open: too many files are open");
+    if (!writes() && !opened_.file && !opened_.opening.is_remote)
+        throw Error(ErrorKind::Io, "cannot open: too many files are open");
     if (opened_.opening.superblock) overlays_.push_back(*opened_.opening.superblock);
     start_call();
 }

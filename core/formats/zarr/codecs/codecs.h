@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/formats/json.h"
 #include "core/formats/zarr/codecs/chain.h"
-#include "core/formats/zarr/json.h"
 
 /// The codecs by their names. Settings that make no sense throw BadFile, and unknown names NotImplemented.
 namespace loupe::zarr {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/formats/json.h"
 #include "core/formats/zarr/codecs/chain.h"
-#include "core/formats/zarr/json.h"
 #include "core/io/file_writer.h"
 #include "core/source/blocks.h"
 

@@ -63,6 +63,11 @@ public:
     /// Going down through the folders ends, even where links form a cycle.
     virtual bool list(const std::string& folder, const Visitor& visit) const = 0;
 
+    /// Whether a name that `list` leaves out is sure to be missing.
+    virtual bool lists_all() const { return true; }
+    /// Tells of values whose first bytes will be read, which a store on a server then fetches together.
+    virtual void prefetch(std::span<const std::string> /*keys*/, std::int64_t /*wanted_bytes*/) const {}
+
     /// Throws Conflict if another program has written or removed the value since the store was opened.
     virtual void require_unchanged(const std::string& key) const = 0;
     virtual std::unique_ptr<StoreWriter> writer(Transaction& transaction, Progress& progress) const = 0;
@@ -71,6 +76,7 @@ public:
 using StorePtr = std::shared_ptr<const Store>;
 
 StorePtr folder_store(const std::filesystem::path& folder);
+StorePtr remote_store(const remote::Location& folder, std::shared_ptr<ChunkCache> cache);
 std::unique_ptr<StoreWriter> folder_writer(Transaction& transaction);
 
 /// Null unless the file is a zip archive with Zarr metadata. A folder that wraps all of it is left out of the keys.

@@ -2,7 +2,7 @@
 
 #include "core/document/document.h"
 #include "core/document/export.h"
-#include "core/formats/zarr/json.h"
+#include "core/formats/json.h"
 #include "core/io/save/save.h"
 #include "core/source/chunk_cache.h"
 #include "core/source/memory_source.h"
@@ -176,11 +176,11 @@ private slots:
             }
         }
         QVERIFY(!fs::exists(scratch / "v2/types/u8/0"));
-        const auto old_copies = zarr::Json::parse(scratch.read("v2/.zmetadata"))["metadata"];
+        const auto old_copies = Json::parse(scratch.read("v2/.zmetadata"))["metadata"];
         QCOMPARE(old_copies["types/u8/.zarray"]["shape"].to_string(), "[3, 2]");
         QVERIFY(!old_copies["new/.zgroup"].is_null() && old_copies["ramps/lz4/.zarray"].is_null());
-        const auto root = zarr::Json::parse(scratch.read("v3/zarr.json"));
-        const zarr::Json& copies = root["consolidated_metadata"]["metadata"];
+        const auto root = Json::parse(scratch.read("v3/zarr.json"));
+        const Json& copies = root["consolidated_metadata"]["metadata"];
         QCOMPARE(copies["types/u8"]["attributes"].to_string(), R"({"units": "°C"})");
         QVERIFY(!copies["d"].is_null() && copies["ramps/zstd"].is_null());
         QCOMPARE(root["attributes"]["missing"].text, "NaN");

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/formats/zarr/json.h"
+#include "core/formats/json.h"
 #include "core/io/zip/zip_writer.h"
 #include "core/source/extensions.h"
 #include "core/source/parts.h"
@@ -104,10 +104,10 @@ private slots:
 
     void json_keeps_what_it_read() {
         const std::string text = R"({"b": [1.50, -Infinity, 123456789012345678901234567890], "a": "\u0001😀\udc80\n"})";
-        QCOMPARE(zarr::Json::parse(zarr::Json::parse(text).to_file_text()).to_string(), text);
+        QCOMPARE(Json::parse(Json::parse(text).to_file_text()).to_string(), text);
         for (const std::string& bad :
              {std::string("{\"a\": 1,}"), std::string("\"\\u12"), std::string("1 2"), std::string(99, '[')}) {
-            QVERIFY(fails_with(ErrorKind::BadFile, "bad JSON in line 1", [&] { zarr::Json::parse(bad); }));
+            QVERIFY(fails_with(ErrorKind::BadFile, "bad JSON in line 1", [&] { Json::parse(bad); }));
         }
     }
 

@@ -10,9 +10,9 @@
 #include <cstddef>
 #include <system_error>
 
-#include "app/link/local_socket.h"
+#include "core/io/local_socket.h"
 
-namespace loupe::app {
+namespace loupe::platform {
 namespace {
 
 using OwnedHandle = std::unique_ptr<void, decltype([](HANDLE handle) { CloseHandle(handle); })>;
@@ -81,25 +81,22 @@ bool is_own(HANDLE pipe) {
     return owner != nullptr && text_of_sid(owner) == own_user();
 }
 
-/// Calls `start` with the number of bytes done, until all are.
 template <class Start>
-bool transfer(HANDLE pipe, std::size_t size_bytes, Deadline deadline, Start start) {
+std::optional<std::size_t> transfer(HANDLE pipe, Deadline deadline, Start start) {
     const OwnedHandle event = new_event();
-    for (std::size_t done_bytes = 0; done_bytes < size_bytes;) {
-        OVERLAPPED call{};
-        call.hEvent = event.get();
-        if (start(done_bytes, &call) == FALSE) {
-            if (GetLastError() != ERROR_IO_PENDING) return false;
-            const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now());
-            if (WaitForSingleObject(call.hEvent, static_cast<DWORD>(std::max<std::int64_t>(left.count(), 0))) !=
-                WAIT_OBJECT_0)
-                CancelIoEx(pipe, &call);
-        }
-        DWORD count = 0;
-        if (GetOverlappedResult(pipe, &call, &count, TRUE) == FALSE) return false;
-        done_bytes += count;
+    OVERLAPPED call{};
+    call.hEvent = event.get();
+    if (start(&call) == FALSE) {
+        if (GetLastError() != ERROR_IO_PENDING) return std::nullopt;
+        const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now());
+        if (WaitForSingleObject(call.hEvent, static_cast<DWORD>(std::max<std::int64_t>(left.count(), 0))) !=
+            WAIT_OBJECT_0)
+            CancelIoEx(pipe, &call);
     }
-    return true;
+    DWORD count = 0;
+    if (GetOverlappedResult(pipe, &call, &count, TRUE) == FALSE && GetLastError() != ERROR_OPERATION_ABORTED)
+        return std::nullopt;
+    return count;
 }
 
 std::unique_ptr<LocalConnection> connection_over(OwnedHandle pipe) {
@@ -123,18 +120,27 @@ LocalConnection::~LocalConnection() {
     CloseHandle(reinterpret_cast<HANDLE>(native_));
 }
 
-bool LocalConnection::write(std::string_view bytes, Deadline deadline) const {
+std::unique_ptr<LocalConnection> LocalConnection::to_path(const std::string& /*path*/) {
+    throw std::system_error(std::make_error_code(std::errc::address_family_not_supported));
+}
+
+std::optional<std::size_t> LocalConnection::write_some(std::string_view bytes, Deadline deadline) const {
     const auto pipe = reinterpret_cast<HANDLE>(native_);
-    return transfer(pipe, bytes.size(), deadline, [&](std::size_t done_bytes, OVERLAPPED* call) {
-        return WriteFile(pipe, bytes.data() + done_bytes, static_cast<DWORD>(bytes.size() - done_bytes), nullptr, call);
+    return transfer(pipe, deadline, [&](OVERLAPPED* call) {
+        return WriteFile(pipe, bytes.data(), static_cast<DWORD>(bytes.size()), nullptr, call);
     });
 }
 
-bool LocalConnection::read(std::span<char> bytes, Deadline deadline) const {
+std::optional<std::size_t> LocalConnection::read_some(std::span<char> bytes, Deadline deadline) const {
     const auto pipe = reinterpret_cast<HANDLE>(native_);
-    return transfer(pipe, bytes.size(), deadline, [&](std::size_t done_bytes, OVERLAPPED* call) {
-        return ReadFile(pipe, bytes.data() + done_bytes, static_cast<DWORD>(bytes.size() - done_bytes), nullptr, call);
+    return transfer(pipe, deadline, [&](OVERLAPPED* call) {
+        return ReadFile(pipe, bytes.data(), static_cast<DWORD>(bytes.size()), nullptr, call);
     });
+}
+
+bool LocalConnection::has_news() const {
+    DWORD count = 0;
+    return PeekNamedPipe(reinterpret_cast<HANDLE>(native_), nullptr, 0, nullptr, &count, nullptr) == FALSE || count > 0;
 }
 
 struct LocalListener::State {
@@ -184,4 +190,4 @@ void LocalListener::stop() {
     SetEvent(state_->stopped.get());
 }
 
-}  // namespace loupe::app
+}  // namespace loupe::platform

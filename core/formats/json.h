@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-namespace loupe::zarr {
+namespace loupe {
 
 /// JSON as Python writes it, with bare NaN and Infinity, which the JSON libraries refuse. Numbers keep their spelling
 /// and objects their order, so that rewriting a file changes only what was edited. Mistakes throw BadFile.
@@ -60,4 +60,4 @@ struct Json {
     std::string to_file_text() const;
 };
 
-}  // namespace loupe::zarr
+}  // namespace loupe

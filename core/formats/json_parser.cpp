@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <charconv>
 
-#include "core/formats/zarr/json.h"
+#include "core/formats/json.h"
 #include "core/tensor/error.h"
 #include "core/tensor/utf8.h"
 
-namespace loupe::zarr {
+namespace loupe {
 namespace {
 
 constexpr int deepest_json = 64;
@@ -151,4 +151,4 @@ Json Json::parse(std::string_view source) {
     return JsonParser(source).document();
 }
 
-}  // namespace loupe::zarr
+}  // namespace loupe

@@ -11,32 +11,11 @@
 #include <cstdlib>
 #include <utility>
 
-#include "app/link/local_socket.h"
+#include "core/io/local_socket.h"
 #include "core/io/posix_calls.h"
 
-namespace loupe::app {
+namespace loupe::platform {
 namespace {
-
-using platform::checked;
-using platform::uninterrupted;
-
-class Descriptor {
-public:
-    explicit Descriptor(int number = -1) : number_(number) {}
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor() { reset(-1); }
-
-    int get() const { return number_; }
-    int release() { return std::exchange(number_, -1); }
-    void reset(int number) {
-        if (number_ >= 0) ::close(number_);
-        number_ = number;
-    }
-
-private:
-    int number_;
-};
 
 /// Anyone can make a folder of that name in /tmp first, so it must prove to be this user's alone.
 bool make_private_folder(const std::string& path) {
@@ -95,59 +74,62 @@ bool has_same_user(int socket) {
 #endif
 }
 
-/// Calls `step` with the number of bytes done, until all are.
 template <class Step>
-bool transfer(int socket, short readiness, std::size_t size_bytes, Deadline deadline, Step step) {
-    for (std::size_t done_bytes = 0; done_bytes < size_bytes;) {
-        const ssize_t count = uninterrupted([&] { return step(done_bytes); });
-        if (count > 0) {
-            done_bytes += static_cast<std::size_t>(count);
-            continue;
-        }
-        if (count == 0 || errno != EAGAIN) return false;
+std::optional<std::size_t> transfer(int socket, short readiness, Deadline deadline, Step step) {
+    while (true) {
+        const ssize_t count = uninterrupted(step);
+        if (count > 0) return static_cast<std::size_t>(count);
+        if (count == 0 || errno != EAGAIN) return std::nullopt;
         const auto left = std::chrono::ceil<std::chrono::milliseconds>(deadline - Deadline::clock::now());
-        if (left.count() <= 0) return false;
+        if (left.count() <= 0) return 0;
         pollfd wanted{socket, readiness, 0};
         ::poll(&wanted, 1, static_cast<int>(left.count()));
     }
-    return true;
 }
 
 }  // namespace
 
 std::unique_ptr<LocalConnection> LocalConnection::to(const std::string& name) {
-    const sockaddr_un address = address_of(name);
-    Descriptor socket(new_socket());
-    if (::connect(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)) != 0) return nullptr;
-    return has_same_user(socket.get()) ? std::make_unique<LocalConnection>(socket.release()) : nullptr;
+    return to_path(address_of(name).sun_path);
+}
+
+std::unique_ptr<LocalConnection> LocalConnection::to_path(const std::string& path) {
+    sockaddr_un address{};
+    address.sun_family = AF_UNIX;
+    if (path.size() >= sizeof(address.sun_path)) return nullptr;
+    std::ranges::copy(path, address.sun_path);
+    OwnedDescriptor socket(new_socket());
+    if (::connect(socket, reinterpret_cast<const sockaddr*>(&address), sizeof(address)) != 0) return nullptr;
+    return has_same_user(socket) ? std::make_unique<LocalConnection>(socket.release()) : nullptr;
 }
 
 LocalConnection::~LocalConnection() {
     ::close(static_cast<int>(native_));
 }
 
-bool LocalConnection::write(std::string_view bytes, Deadline deadline) const {
+std::optional<std::size_t> LocalConnection::write_some(std::string_view bytes, Deadline deadline) const {
     const auto socket = static_cast<int>(native_);
-    return transfer(socket, POLLOUT, bytes.size(), deadline, [&](std::size_t done_bytes) {
-        return ::send(socket, bytes.data() + done_bytes, bytes.size() - done_bytes, send_flags);
-    });
+    return transfer(socket, POLLOUT, deadline, [&] { return ::send(socket, bytes.data(), bytes.size(), send_flags); });
 }
 
-bool LocalConnection::read(std::span<char> bytes, Deadline deadline) const {
+std::optional<std::size_t> LocalConnection::read_some(std::span<char> bytes, Deadline deadline) const {
     const auto socket = static_cast<int>(native_);
-    return transfer(socket, POLLIN, bytes.size(), deadline, [&](std::size_t done_bytes) {
-        return ::recv(socket, bytes.data() + done_bytes, bytes.size() - done_bytes, 0);
-    });
+    return transfer(socket, POLLIN, deadline, [&] { return ::recv(socket, bytes.data(), bytes.size(), 0); });
+}
+
+bool LocalConnection::has_news() const {
+    pollfd wanted{static_cast<int>(native_), POLLIN, 0};
+    return ::poll(&wanted, 1, 0) > 0;
 }
 
 struct LocalListener::State {
     std::string path;
     /// Whoever holds the lock owns the socket's name. The system releases it with the process.
-    Descriptor lock;
-    Descriptor socket;
+    OwnedDescriptor lock;
+    OwnedDescriptor socket;
     /// A byte from the sender ends the wait for a connection.
-    Descriptor stop_sender;
-    Descriptor stop_receiver;
+    OwnedDescriptor stop_sender;
+    OwnedDescriptor stop_receiver;
 };
 
 std::unique_ptr<LocalListener> LocalListener::claim(const std::string& name) {
@@ -158,9 +140,9 @@ std::unique_ptr<LocalListener> LocalListener::claim(const std::string& name) {
     const std::string lock_path = state->path + ".lock";
     state->lock.reset(
         checked([&] { return ::open(lock_path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR); }));
-    if (::flock(state->lock.get(), LOCK_EX | LOCK_NB) != 0) {
+    if (::flock(state->lock, LOCK_EX | LOCK_NB) != 0) {
         if (errno == EWOULDBLOCK) return nullptr;
-        platform::throw_errno();
+        throw_errno();
     }
     std::array<int, 2> ends{};
     checked([&] { return ::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()); });
@@ -168,8 +150,8 @@ std::unique_ptr<LocalListener> LocalListener::claim(const std::string& name) {
     state->stop_receiver.reset(prepared(ends[1]));
     state->socket.reset(new_socket());
     ::unlink(address.sun_path);
-    checked([&] { return ::bind(state->socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof(address)); });
-    checked([&] { return ::listen(state->socket.get(), most_waiting); });
+    checked([&] { return ::bind(state->socket, reinterpret_cast<const sockaddr*>(&address), sizeof(address)); });
+    checked([&] { return ::listen(state->socket, most_waiting); });
     return std::make_unique<LocalListener>(std::move(state));
 }
 
@@ -181,19 +163,19 @@ LocalListener::~LocalListener() {
 
 std::unique_ptr<LocalConnection> LocalListener::accept() {
     while (true) {
-        std::array<pollfd, 2> wanted{{{state_->stop_receiver.get(), POLLIN, 0}, {state_->socket.get(), POLLIN, 0}}};
+        std::array<pollfd, 2> wanted{{{state_->stop_receiver, POLLIN, 0}, {state_->socket, POLLIN, 0}}};
         if (uninterrupted([&] { return ::poll(wanted.data(), wanted.size(), -1); }) < 0 || wanted[0].revents != 0)
             return nullptr;
-        const int number = uninterrupted([&] { return ::accept(state_->socket.get(), nullptr, nullptr); });
+        const int number = uninterrupted([&] { return ::accept(state_->socket, nullptr, nullptr); });
         if (number < 0 && errno != EAGAIN && errno != ECONNABORTED) return nullptr;
         if (number < 0) continue;
-        Descriptor socket(prepared(number));
-        if (has_same_user(socket.get())) return std::make_unique<LocalConnection>(socket.release());
+        OwnedDescriptor socket(prepared(number));
+        if (has_same_user(socket)) return std::make_unique<LocalConnection>(socket.release());
     }
 }
 
 void LocalListener::stop() {
-    ::send(state_->stop_sender.get(), "!", 1, send_flags);
+    ::send(state_->stop_sender, "!", 1, send_flags);
 }
 
-}  // namespace loupe::app
+}  // namespace loupe::platform

@@ -1,4 +1,4 @@
-#include "core/formats/zarr/json.h"
+#include "core/formats/json.h"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include "core/tensor/error.h"
 #include "core/tensor/number_chars.h"
 
-namespace loupe::zarr {
+namespace loupe {
 namespace {
 
 /// As the parser keeps one that has no partner.
@@ -173,4 +173,4 @@ std::string Json::to_file_text() const {
     return out + '\n';
 }
 
-}  // namespace loupe::zarr
+}  // namespace loupe

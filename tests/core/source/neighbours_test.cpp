@@ -1,0 +1,83 @@
+#include "core/source/neighbours.h"
+
+#include <QTest>
+
+#include <atomic>
+
+#include "core/jobs/priority.h"
+#include "core/source/chunk_cache.h"
+#include "core/source/file_source.h"
+#include "tests/support/source_conformance.h"
+#include "tests/support/test_files.h"
+
+using namespace loupe;
+using namespace loupe::test;
+
+namespace {
+
+class CountedBytes final : public Bytes {
+public:
+    explicit CountedBytes(std::string content) : bytes_(bytes_in_memory(std::move(content), "counted")) {}
+
+    const std::string& name() const override { return bytes_->name(); }
+    std::int64_t size_bytes() const override { return bytes_->size_bytes(); }
+    void read(std::int64_t offset_bytes, std::span<std::byte> bytes) const override {
+        read_bytes += std::ssize(bytes);
+        bytes_->read(offset_bytes, bytes);
+    }
+
+    mutable std::atomic<std::int64_t> read_bytes = 0;
+
+private:
+    BytesPtr bytes_;
+};
+
+}  // namespace
+
+class NeighboursTest : public QObject {
+    Q_OBJECT
+
+    const Tensor values_ = noise_tensor({50, 90, 70}, DType::Float32);
+    const std::shared_ptr<CountedBytes> file_ = std::make_shared<CountedBytes>(bytes_of(values_.view(), true));
+    const std::shared_ptr<ChunkCache> cache_ = std::make_shared<ChunkCache>();
+
+    SourcePtr volume() const {
+        const FilePlacement swapped{.byte_order = std::endian::big};
+        return keeping_neighbours(std::make_shared<FileSource>(file_, swapped, values_.shape(), values_.dtype()),
+                                  cache_);
+    }
+
+    /// How many of these slices came from the file; -1 if one is wrong.
+    int passes_for(const Range& slices, const Range& columns = {0, 90, 1}) const {
+        const SourcePtr source = volume();
+        int passes = 0;
+        for (std::int64_t slice = 0; slice < slices.count; ++slice) {
+            const Region region{{0, 50, 1}, columns, {slices.at(slice), 1, 1}};
+            if (bytes_of(source->read(region).view()) != bytes_of(values_.view().slice(region))) return -1;
+            passes += file_->read_bytes.exchange(0) > 0 ? 1 : 0;
+        }
+        return passes;
+    }
+
+private slots:
+    void it_conforms() {
+        const PriorityScope tiles(Priority::Visible);
+        check_source_conformance(*volume(), values_.view());
+    }
+
+    void stepping_tiles_pass_through_the_file_once_for_each_group() {
+        const PriorityScope tiles(Priority::Visible);
+        QCOMPARE(passes_for({0, 70, 1}), 1 + 3);
+        QCOMPARE(passes_for({69, 35, -2}, {89, 45, -2}), 1 + 3);
+        QCOMPARE(cache_->used_bytes(), 0);
+    }
+
+    void leaps_and_bulk_work_keep_nothing() {
+        QCOMPARE(passes_for({0, 9, 1}), 9);
+        const PriorityScope tiles(Priority::Visible);
+        QCOMPARE(passes_for({0, 9, 7}), 9);
+    }
+};
+
+QTEST_APPLESS_MAIN(NeighboursTest)
+#include "neighbours_test.moc"
