@@ -5,6 +5,7 @@
 #include <cinttypes>
 #include <condition_variable>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <map>
 #include <set>
@@ -143,7 +144,10 @@ private:
         const std::stop_token stop = current_stop();
         released_.wait(lock, stop, [&] { return !claimed_.contains(wanted.begin); });
         throw_if_stopped(stop);
-        ahead_ = wanted.begin == last_end_ ? std::min({2 * ahead_ + 1, most_ahead_blocks, room()}) : 0;
+        // The threads of a scan take turns, so their long reads only lie near each other.
+        const bool is_long = wanted.end - wanted.begin >= request_blocks / 2;
+        const bool walks_on = last_end_ >= 0 && std::abs(wanted.begin - last_end_) <= (is_long ? most_ahead_blocks : 0);
+        ahead_ = walks_on ? std::min({2 * ahead_ + (is_long ? request_blocks : 1), most_ahead_blocks, room()}) : 0;
         const std::int64_t limit = std::min(wanted.end + ahead_, divide_up(size_bytes(), block_bytes));
         std::vector<BlockRun> runs;
         for (std::int64_t block = wanted.begin; block < limit && is_unclaimed(block); last_end_ = ++block) {

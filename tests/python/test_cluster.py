@@ -57,6 +57,7 @@ def test_statistics_run_there_and_match_those_of_a_file(number, view, tmp_path, 
         if name in ("mean", "std", "norm"):
             assert there[name] == pytest.approx(figure, rel=1e-6), name
         elif name == "percentiles":
-            assert there[name] == pytest.approx(figure, rel=0.01, abs=1), name
+            for one, other in zip(there[name] or [], figure or [], strict=True):
+                assert abs(one["value"] - other["value"]) <= one["error"] + other["error"], one
         elif name != "histogram":
             assert there[name] == (pytest.approx(figure, rel=1e-6) if x.dtype.kind == "c" else figure), name

@@ -1,5 +1,6 @@
 """Real servers on the loopback interface. A test is skipped if its server is not installed."""
 
+import json
 import os
 import shutil
 import socket
@@ -78,6 +79,13 @@ def tree(tmp_path_factory):
     return root
 
 
+def consolidated_names(store):
+    """What a URL lists. The fixtures have more arrays, which were added later."""
+    if (store / ".zmetadata").exists():
+        return {key.rpartition("/")[0] for key in json.loads((store / ".zmetadata").read_text())["metadata"]}
+    return set(json.loads((store / "zarr.json").read_text())["consolidated_metadata"]["metadata"])
+
+
 @pytest.fixture(
     params=["a+b c=é.npy", "weather.nc", "checkpoint.pt", "dtypes.safetensors", "v2.zarr", "v3.zarr", "model"]
 )
@@ -86,9 +94,10 @@ def reads_as_here(request, tree, program):
 
     def check(root):
         here, there = tree / request.param, f"{root}/{request.param}"
-        listed = program.query("ls", here)
-        assert listed["tensors"] and program.query("ls", there)["tensors"] == listed["tensors"]
-        figures = [program.run("stats", source, "--json").stdout for source in (here, there)]
-        assert '"mean"' in figures[0] and figures[1] == figures[0]
+        for command, key in (("ls", "shape"), ("stats", "mean")):
+            local, remote = (json.loads(program.run(command, at, "--json").stdout)["tensors"] for at in (here, there))
+            if here.suffix == ".zarr":
+                local = [tensor for tensor in local if tensor["name"] in consolidated_names(here)]
+            assert any(key in tensor for tensor in local) and remote == local
 
     return check

@@ -148,7 +148,7 @@ private slots:
         Progress progress;
         QCOMPARE(statistics_of(*opened(server_.url("long.npy"))->read_tensor("").values, progress).zeros, 4096 * 4096);
         QVERIFY(server_.sent_bytes() < size_bytes + 4096);
-        QVERIFY(server_.requests().size() <= 80);
+        QVERIFY2(server_.requests().size() <= 80, std::to_string(server_.requests().size()).c_str());
     }
 
     void the_chunks_of_one_read_come_together() {
