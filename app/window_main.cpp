@@ -94,6 +94,7 @@ int run(std::span<char*> arguments) {
 }  // namespace loupe::app
 
 int main(int argc, char** argv) {
+    loupe::platform::keep_freed_pages();
     loupe::platform::use_one_heap();
     try {
         return loupe::app::run(loupe::platform::utf8_arguments(argc, argv));

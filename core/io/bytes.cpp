@@ -35,6 +35,10 @@ public:
         whole_->prefetch(shifted);
     }
 
+    bool is_cold(platform::Extent extent) const override {
+        return whole_->is_cold({extent_.offset_bytes + extent.offset_bytes, extent.size_bytes});
+    }
+
 private:
     BytesPtr whole_;
     platform::Extent extent_;

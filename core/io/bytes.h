@@ -40,6 +40,8 @@ public:
     virtual bool is_remote() const { return false; }
     /// Tells of scattered extents that will be read, so that a server or a disk can fetch them together.
     virtual void prefetch(std::span<const platform::Extent> /*extents*/) const {}
+    /// Whether reading the extent would wait for a disk. It is a guess, and false where nothing tells.
+    virtual bool is_cold(platform::Extent /*extent*/) const { return false; }
 
     /// Throws BadFile unless the extent lies within these bytes.
     void require(platform::Extent extent) const;

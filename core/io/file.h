@@ -39,6 +39,7 @@ public:
     bool try_read_mapped(platform::Extent extent, const std::function<void(const std::byte*)>& use) const override;
     bool is_remote() const override { return remote_ != nullptr; }
     void prefetch(std::span<const platform::Extent> extents) const override;
+    bool is_cold(platform::Extent extent) const override { return !remote_ && handle().is_cold(extent); }
 
     /// Whether this file was written to since it was opened.
     bool was_written() const;

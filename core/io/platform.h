@@ -60,6 +60,8 @@ public:
     /// Advice to start fetching just these extents from the disk, all at once. A read or a page fault that finds its
     /// bytes missing would wait for each in turn, and fetch what lies around it too.
     void start_reading(std::span<const Extent> extents) const;
+    /// Whether the system is known to lack the extent's last byte in its cache.
+    bool is_cold(Extent extent) const;
     void write(std::int64_t offset_bytes, std::span<const std::byte> bytes) const;
     void resize(std::int64_t size_bytes) const;
     void sync() const;

@@ -160,18 +160,23 @@ void Handle::sync() const {
 }
 
 void Handle::start_reading([[maybe_unused]] std::span<const Extent> extents) const {
-#if defined(__linux__) && defined(SYS_preadv2)
-    const auto is_in_memory = [this](const Extent& extent) {
-        constexpr long no_waiting = 8;  // RWF_NOWAIT, which older C libraries lack, as they do this call.
-        char last = 0;
-        const iovec room{&last, 1};
-        const long offset_bytes = extent.offset_bytes + extent.size_bytes - 1;
-        return ::syscall(SYS_preadv2, descriptor(*this), &room, 1, offset_bytes, 0L, no_waiting) >= 0;
-    };
+#ifdef __linux__
     // Two stand for all, since advice about what is in memory already costs as much as reading it.
-    if (extents.empty() || (is_in_memory(extents.back()) && is_in_memory(extents[extents.size() / 2]))) return;
+    if (extents.empty() || !(is_cold(extents.back()) || is_cold(extents[extents.size() / 2]))) return;
     for (const Extent& extent : extents)
         ::posix_fadvise(descriptor(*this), extent.offset_bytes, extent.size_bytes, POSIX_FADV_WILLNEED);
+#endif
+}
+
+bool Handle::is_cold([[maybe_unused]] Extent extent) const {
+#if defined(__linux__) && defined(SYS_preadv2)
+    constexpr long no_waiting = 8;  // RWF_NOWAIT, which older C libraries lack, as they do this call.
+    char last = 0;
+    const iovec room{&last, 1};
+    const long offset_bytes = extent.offset_bytes + extent.size_bytes - 1;
+    return ::syscall(SYS_preadv2, descriptor(*this), &room, 1, offset_bytes, 0L, no_waiting) < 0 && errno == EAGAIN;
+#else
+    return false;
 #endif
 }
 

@@ -116,6 +116,10 @@ void Handle::sync() const {
 
 void Handle::start_reading(std::span<const Extent> /*extents*/) const {}
 
+bool Handle::is_cold(Extent /*extent*/) const {
+    return false;
+}
+
 void Handle::start_sync(Extent /*extent*/) const {}
 
 std::optional<Extent> Handle::next_data(std::int64_t offset_bytes) const {

@@ -69,12 +69,16 @@ std::shared_ptr<std::byte> try_huge_pages([[maybe_unused]] std::size_t size_byte
 #endif
 }
 
+void keep_freed_pages() {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+#endif
+}
+
 void use_one_heap() {
 #ifdef __GLIBC__
     mallopt(M_ARENA_MAX, 1);
-    // Tiles come and go by the megabyte, and pages that were given back would have to be cleared again.
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
 #endif
 }
 

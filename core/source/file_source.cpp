@@ -28,6 +28,7 @@ constexpr std::int64_t most_mapped_bytes = 64 << 20;
 constexpr std::int64_t bulk_read_bytes = 4 << 20;
 constexpr std::int64_t most_bulk_span_bytes = 256 << 20;
 constexpr std::int64_t stream_run_bytes = 1 << 20;
+constexpr int loans_per_look = 256;
 constexpr std::int64_t most_prefetched_bytes = 16 << 20;
 constexpr std::int64_t most_prefetched_patches = 1 << 15;
 
@@ -165,10 +166,28 @@ bool FileSource::lend(const scan::Loan& loan) const {
     if (!swap_.is_empty() || patch_bytes < long_row_bytes || patch_bytes > most_mapped_bytes / patches.count) {
         return false;
     }
+    if (patches.length == positions.num_elements() && lend_from_disk(positions, loan)) return true;
     if (!file_->is_remote()) prefetch(positions);
     return file_->try_read_mapped(extent_of(positions), [&](const std::byte* data) {
         loan.use(ConstTensorView(data, Layout(positions.shape(), positions.strides()), dtype_));
     });
+}
+
+/// Threads that read a cold file at once spoil the system's read-ahead, and take twice as long as one alone.
+bool FileSource::lend_from_disk(const Layout& positions, const scan::Loan& loan) const {
+    const platform::Extent extent = extent_of(positions);
+    if (cold_loans_ <= 0) {
+        if (!file_->is_cold(extent)) return false;
+        cold_loans_ = loans_per_look;
+    }
+    --cold_loans_;
+    std::unique_lock lock(disk_mutex_);
+    Tensor values = Tensor::uninitialized({positions.num_elements()}, dtype_);
+    read_unless_stopped(*file_, extent.offset_bytes,
+                        {values.view().data(), static_cast<std::size_t>(extent.size_bytes)}, loan.stop);
+    lock.unlock();
+    loan.use(ConstTensorView(values.view().data(), Layout(positions.shape(), positions.strides()), dtype_));
+    return true;
 }
 
 void FileSource::read_ordered(const Layout& positions, const TensorView& destination,

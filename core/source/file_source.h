@@ -1,7 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <bit>
 #include <memory>
+#include <mutex>
 #include <optional>
 
 #include "core/io/bytes.h"
@@ -48,6 +50,7 @@ private:
     void read_few_patches(const Layout& positions, int first_inner_axis, std::int64_t patch_length,
                           const TensorView& destination, const std::stop_token& stop) const;
     bool try_read_mapped(const Layout& positions, const TensorView& destination) const;
+    bool lend_from_disk(const Layout& positions, const scan::Loan& loan) const;
 
     platform::Extent extent_of(const Layout& positions) const;
     std::int64_t offset_bytes_of(std::int64_t position) const;
@@ -58,6 +61,10 @@ private:
     ByteSwap swap_;
     Layout layout_;
     DType dtype_;
+
+    mutable std::mutex disk_mutex_;
+    /// How many more loans are taken to come from the disk, whose read-ahead makes the next ones look cached.
+    mutable std::atomic<int> cold_loans_ = 0;
 };
 
 }  // namespace loupe

@@ -6,7 +6,7 @@ import statistics
 
 from beside.bench import report, seconds_of
 
-TURNS = 3
+TURNS = 9
 
 
 def evict(path):
@@ -35,11 +35,11 @@ def compare_scan(bench, work, path, turns):
 
 
 def report_picture(bench, work, path, mode, shown_mib):
-    """The disk gives whole pages, and the first ones also tell the format."""
+    """The allowance is for the header, and for what the system reads ahead of it and of the values."""
     bench.tensorloupe(*bench.picture_of(bench.files.small()))
     used = bench.tensorloupe(*bench.picture_of(evict(path), mode))
     note = f"in {used.seconds * 1e3:.0f} ms and {used.private_mib:.0f} MiB"
-    report(f"read for {work}", used.disk_mib, "MiB", at_most=shown_mib + 1, note=note)
+    report(f"read for {work}", used.disk_mib, "MiB", at_most=shown_mib + 1.5, note=note)
 
 
 def measure(bench):

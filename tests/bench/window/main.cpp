@@ -35,6 +35,7 @@ void measure(const QStringList& arguments) {
 }  // namespace loupe::test
 
 int main(int argc, char** argv) {
+    loupe::platform::keep_freed_pages();
     loupe::platform::use_one_heap();
     const QApplication application(argc, argv);
     try {

@@ -33,6 +33,20 @@ private:
     Shape chunk_;
 };
 
+/// It cannot be mapped.
+class ColdBytes final : public Bytes {
+public:
+    explicit ColdBytes(std::string content) : bytes_(bytes_in_memory(std::move(content), "cold")) {}
+
+    const std::string& name() const override { return bytes_->name(); }
+    std::int64_t size_bytes() const override { return bytes_->size_bytes(); }
+    void read(std::int64_t offset_bytes, std::span<std::byte> to) const override { bytes_->read(offset_bytes, to); }
+    bool is_cold(platform::Extent /*extent*/) const override { return true; }
+
+private:
+    BytesPtr bytes_;
+};
+
 void check_file_source(const Shape& shape, DType dtype, std::int64_t offset_bytes, bool swapped) {
     const ScratchFolder folder;
     const Tensor values = noise_tensor(shape, dtype);
@@ -86,6 +100,17 @@ private slots:
     void large_files_conform() {
         check_file_source({2, 40000}, DType::Complex128, 5, true);
         check_file_source({90, 3, 600}, DType::Int64, 128, false);
+    }
+
+    void a_cold_file_lends_what_it_has_read() {
+        const Tensor values = noise_tensor({9, 40, 300}, DType::Float32);
+        const FileSource source(std::make_shared<ColdBytes>("head" + bytes_of(values.view(), false)), {4},
+                                values.shape(), values.dtype());
+        const Region region{{2, 5, 1}, {0, 40, 1}, {0, 300, 1}};
+        std::string lent;
+        const std::function use = [&](const ConstTensorView& view) { lent = bytes_of(view, false); };
+        QVERIFY(source.lend({region, use, std::stop_token(), region.num_elements()}));
+        QVERIFY(lent == bytes_of(values.view().slice(region), false));
     }
 
     void reads_a_last_axis_across_a_huge_sparse_file() {
