@@ -9,8 +9,6 @@
 namespace loupe::scan {
 namespace {
 
-using Range = Distribution::Range;
-
 constexpr std::size_t negative_bit = Tally::bucket_count / 2;
 /// Of the differences that overflow a float32.
 constexpr std::size_t infinite_bucket = 0x7f80;
@@ -35,14 +33,15 @@ std::vector<double> sample_of(const ConstTensorView& values) {
 
 /// Adds exactly known values to ascending ranges. Where both cover a stretch, the n-th value overall lies between the
 /// n-th lowest bound and the n-th highest.
-std::vector<Range> with_exact(std::vector<Range> ranges, const std::map<double, std::int64_t>& exact) {
+std::vector<Distribution::Range> with_exact(std::vector<Distribution::Range> ranges,
+                                            const std::map<double, std::int64_t>& exact) {
     if (exact.empty()) return ranges;
     const auto tallied = std::ssize(ranges);
     for (const auto& [value, count] : exact) ranges.push_back({value, value, count});
-    std::vector<Range> by_high = ranges;
-    std::ranges::inplace_merge(ranges, ranges.begin() + tallied, {}, &Range::low);
-    std::ranges::inplace_merge(by_high, by_high.begin() + tallied, {}, &Range::high);
-    std::vector<Range> merged;
+    std::vector<Distribution::Range> by_high = ranges;
+    std::ranges::inplace_merge(ranges, ranges.begin() + tallied, {}, &Distribution::Range::low);
+    std::ranges::inplace_merge(by_high, by_high.begin() + tallied, {}, &Distribution::Range::high);
+    std::vector<Distribution::Range> merged;
     for (auto low = ranges.begin(), high = by_high.begin(); low != ranges.end();) {
         const std::int64_t count = std::min(low->count, high->count);
         merged.push_back({low->low, high->high, count});
@@ -116,7 +115,7 @@ std::size_t DistributionBuilder::bucket_for(double value, const Tally& tally) co
     return bucket_of(static_cast<float>(value) - static_cast<float>(tally.centre));
 }
 
-Range DistributionBuilder::range_of(std::size_t bucket, const Tally& tally) const {
+Distribution::Range DistributionBuilder::range_of(std::size_t bucket, const Tally& tally) const {
     const auto magnitude = static_cast<std::uint32_t>(bucket & (negative_bit - 1));
     const float edge = edge_of(magnitude);
     double near = edge / tally.scale;
@@ -134,7 +133,7 @@ Range DistributionBuilder::range_of(std::size_t bucket, const Tally& tally) cons
     return {tally.centre + near, tally.centre + far};
 }
 
-std::vector<Range> DistributionBuilder::tallied_ranges(const Summary& summary) {
+std::vector<Distribution::Range> DistributionBuilder::tallied_ranges(const Summary& summary) {
     if (idle_tallies_.empty()) return {};
     Tally& all = idle_tallies_.front();
     for (; idle_tallies_.size() > 1; idle_tallies_.pop_back()) {
@@ -152,7 +151,7 @@ std::vector<Range> DistributionBuilder::tallied_ranges(const Summary& summary) {
         zeros = summary.zeros;
     }
 
-    std::vector<Range> ranges;
+    std::vector<Distribution::Range> ranges;
     const auto add = [&](std::size_t bucket) {
         if (counts[bucket] <= 0) return;
         ranges.push_back(range_of(bucket, all));
@@ -170,8 +169,8 @@ Distribution DistributionBuilder::finish(const Summary& summary) {
     if (summary.moments.count() == 0) return {};
     const double lowest = real_of(value_of(summary.minimum.key, dtype_));
     const double highest = real_of(value_of(summary.maximum.key, dtype_));
-    std::vector<Range> ranges = tallied_ranges(summary);
-    for (Range& range : ranges) {
+    std::vector<Distribution::Range> ranges = tallied_ranges(summary);
+    for (Distribution::Range& range : ranges) {
         range.low = std::clamp(range.low, lowest, highest);
         range.high = std::clamp(range.high, lowest, highest);
     }
@@ -181,10 +180,10 @@ Distribution DistributionBuilder::finish(const Summary& summary) {
     return {coarsened(std::move(ranges)), is_integral_};
 }
 
-std::vector<Range> coarsened(std::vector<Range> ranges) {
+std::vector<Distribution::Range> coarsened(std::vector<Distribution::Range> ranges) {
     if (ranges.size() <= Distribution::most_ranges) return ranges;
     double total = 0;
-    for (const Range& range : ranges) total += static_cast<double>(range.count);
+    for (const Distribution::Range& range : ranges) total += static_cast<double>(range.count);
     const double lowest = ranges.front().low;
     const double half_width = std::max(ranges.back().high / 2 - lowest / 2, std::numeric_limits<double>::min());
 
@@ -197,7 +196,7 @@ std::vector<Range> coarsened(std::vector<Range> ranges) {
     };
     std::vector<std::pair<double, double>> marks;
     double count_below = 0;
-    for (const Range& range : ranges) {
+    for (const Distribution::Range& range : ranges) {
         const double start = mark(range.low, count_below);
         count_below += static_cast<double>(range.count);
         marks.emplace_back(start, mark(range.high, count_below));
@@ -210,7 +209,7 @@ std::vector<Range> coarsened(std::vector<Range> ranges) {
         return is_in_tail && ranges[i].low - ranges[i - 1].high > near;
     };
     for (double allowance = 3.0 / Distribution::most_ranges;; allowance *= 1.1) {
-        std::vector<Range> joined{ranges.front()};
+        std::vector<Distribution::Range> joined{ranges.front()};
         double start = marks.front().first;
         for (std::size_t i = 1; i < ranges.size() && joined.size() <= Distribution::most_ranges; ++i) {
             if (marks[i].second - start > allowance || is_gap(i, allowance)) {

@@ -12,15 +12,13 @@
 namespace loupe {
 namespace {
 
-using scan::Summary;
-
-Summary summary_of_constant(const Scalar& value, const Layout& places) {
+scan::Summary summary_of_constant(const Scalar& value, const Layout& places) {
     const std::int64_t count = places.num_elements();
     const std::int64_t first = places.lowest_position();
     const double real = scan::real_of(value);
     if (std::isnan(real)) return {{.nan = count, .first_nan = first}};
     if (std::isinf(real)) return {{.inf = count, .first_inf = first}};
-    Summary summary{{.zeros = real == 0 ? count : 0}, scan::Moments::of_constant(real, count)};
+    scan::Summary summary{{.zeros = real == 0 ? count : 0}, scan::Moments::of_constant(real, count)};
     scan::Key key = scan::key_of(real);
     if (const auto carrier = scan::carrier_of(value.dtype()); carrier == scan::Carrier::Int64) {
         key = scan::key_of(value.to<std::int64_t>());
@@ -37,7 +35,8 @@ Summary summary_of_constant(const Scalar& value, const Layout& places) {
 scan::TallyOrigin origin_for_corner(const scan::Part& part, const std::stop_token& stop) {
     const Region corner = part.region.part(BlockGrid::contiguous(part.region.shape(), 4096)[0]);
     const Tensor values = part.source->read(corner, stop);
-    const Summary summary = scan::CpuKernels().summarize(values.view(), Layout::row_major(values.shape()), nullptr);
+    const scan::Summary summary =
+        scan::CpuKernels().summarize(values.view(), Layout::row_major(values.shape()), nullptr);
     return summary.minimum.key < summary.maximum.key ? scan::TallyOrigin::for_block(values.view(), summary)
                                                      : scan::TallyOrigin();
 }
@@ -55,7 +54,7 @@ public:
     Commit take(const scan::Block& block) override {
         if (builder_ && is_small_) return take_exactly(block);
         if (is_undecided()) {
-            const Summary summary = block.kernels.summarize(block.values, block.places, nullptr);
+            const scan::Summary summary = block.kernels.summarize(block.values, block.places, nullptr);
             if (summary.minimum.key >= summary.maximum.key) return [this, summary] { add_constant(summary); };
             decide(scan::TallyOrigin::for_block(block.values, summary));
         }
@@ -78,7 +77,7 @@ public:
         add_constant(summary_of_constant(part.constant.value(), part.places));
     }
 
-    const Summary& summary() const { return summary_; }
+    const scan::Summary& summary() const { return summary_; }
     Distribution distribution() { return builder_ ? builder_->finish(summary_) : Distribution(); }
 
 private:
@@ -93,7 +92,7 @@ private:
     }
 
     /// For a summary whose finite values are all the same.
-    void add_constant(const Summary& summary) {
+    void add_constant(const scan::Summary& summary) {
         summary_.add(summary);
         if (summary.moments.count() == 0) return;
         add_to_distribution(scan::real_of(scan::value_of(summary.minimum.key, dtype_)), summary.moments.count());
@@ -117,7 +116,7 @@ private:
 
     DType dtype_;
     bool is_small_;
-    Summary summary_;
+    scan::Summary summary_;
     std::optional<scan::DistributionBuilder> builder_;
     mutable std::mutex mutex_;
     std::optional<scan::TallyOrigin> origin_;
@@ -132,7 +131,7 @@ Statistics statistics_of(const Source& source, Progress& progress, WithDistribut
     StatisticsJob job(source, wanted);
     const scan::Losses losses = scan::run(source, Region::all(shape), Layout::row_major(shape), job, progress);
 
-    const Summary& summary = job.summary();
+    const scan::Summary& summary = job.summary();
     Statistics statistics{.count = shape.num_elements(),
                           .nan = summary.nan,
                           .inf = summary.inf,

@@ -13,7 +13,6 @@
 namespace loupe {
 namespace {
 
-using Kind = DeviceChoice::Kind;
 using Place = Placement::Place;
 
 /// People share their GPUs with training jobs.
@@ -89,7 +88,7 @@ Residency::Residency(DeviceChoice choice, GpuAccess access, std::int64_t smalles
       smallest_auto_bytes_(smallest_auto_bytes),
       listener_(std::make_shared<Listener>()),
       disposal_(std::make_shared<JobQueue>(1)) {
-    if (choice.kind == Kind::Cpu) survey_ = {.reason = cpu_was_chosen};
+    if (choice.kind == DeviceChoice::Kind::Cpu) survey_ = {.reason = cpu_was_chosen};
 }
 
 Residency::~Residency() {
@@ -106,7 +105,7 @@ Placement Residency::placement(const Draft& draft) const {
     if (now.place != Place::Cpu || !now.reason.empty()) return now;
     const auto known = known_survey();
     now.reason = known && known->gpus.empty() ? known->reason : obstacle_for(draft);
-    if (now.reason.empty() && choice_.kind == Kind::Auto && size_bytes_of(draft) < smallest_auto_bytes_) {
+    if (now.reason.empty() && choice_.kind == DeviceChoice::Kind::Auto && size_bytes_of(draft) < smallest_auto_bytes_) {
         now.reason = "it is smaller than " + bytes_text(smallest_auto_bytes_);
     }
     return now;
@@ -118,8 +117,9 @@ std::optional<GpuSurvey> Residency::known_survey() const {
 }
 
 bool Residency::wants_load(const Draft& draft) const {
-    if (choice_.kind == Kind::Cpu || !draft.residence()->is_undecided() || !obstacle_for(draft).empty()) return false;
-    return choice_.kind == Kind::Cuda || size_bytes_of(draft) >= smallest_auto_bytes_;
+    if (choice_.kind == DeviceChoice::Kind::Cpu || !draft.residence()->is_undecided() || !obstacle_for(draft).empty())
+        return false;
+    return choice_.kind == DeviceChoice::Kind::Cuda || size_bytes_of(draft) >= smallest_auto_bytes_;
 }
 
 GpuSurvey Residency::survey() {
@@ -145,7 +145,7 @@ void Residency::load(const Draft& draft, Progress& progress, std::optional<int> 
 
 void Residency::load_if_wanted(const Draft& draft, Progress& progress) {
     if (!wants_load(draft)) return;
-    if (choice_.kind == Kind::Cuda) return load(draft, progress);
+    if (choice_.kind == DeviceChoice::Kind::Cuda) return load(draft, progress);
     try {
         const Turn turn(*this, progress.stop());
         if (wants_load(draft)) attempt(draft, progress, [&] { decide(draft, progress); });
@@ -233,8 +233,9 @@ void Residency::copy_to(Device device, const Draft& draft, Progress& progress) {
     Draft::Saved saved = draft.saved();
     SourcePtr values = std::make_shared<MemorySource>(upload(*saved.values, device, progress));
     auto copy = std::make_shared<DeviceCopy>(device, std::move(values), std::move(saved.edits));
-    draft.residence()->settle(freed_by(disposal_, std::move(copy)),
-                              choice_.kind == Kind::Cuda ? Residence::OnFailure::Throw : Residence::OnFailure::UseCpu);
+    draft.residence()->settle(freed_by(disposal_, std::move(copy)), choice_.kind == DeviceChoice::Kind::Cuda
+                                                                        ? Residence::OnFailure::Throw
+                                                                        : Residence::OnFailure::UseCpu);
 }
 
 void stream_through(Device device, const Draft& draft) {

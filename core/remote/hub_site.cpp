@@ -67,7 +67,6 @@ public:
             if (!pages.insert(url).second || !Url::parse(url).shares_server_with(Url::parse(endpoint_)))
                 throw Error(ErrorKind::Io, "the server's list of the folder makes no sense");
             const Reply page = ask(url, {});
-            if (page.status == 404) return true;
             if (page.status != 200) throw refusal(page);
             if (!visit_page(page.body, visit)) return false;
             url = next_page_of(page);

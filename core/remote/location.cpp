@@ -77,11 +77,24 @@ BytesPtr Location::open_file_or_folder(const std::shared_ptr<ChunkCache>& cache)
         Reply reply{.status = 404};
         if (!is_named_as_folder_) {
             reply = first_reply(*this, usual_first_bytes);
-            // That is where a web server sends those who name a folder.
-            if (Url::parse(reply.url).path.ends_with('/')) return nullptr;
+            if (const std::string path = Url::parse(reply.url).path; path.ends_with('/')) {
+                // That is where a web server sends those who name a folder.
+                if (percent_decoded(path).ends_with(percent_decoded(key_.substr(key_.rfind('/') + 1)) + "/"))
+                    return nullptr;
+                throw Error(ErrorKind::Io, "the server redirects to the page " + without_secrets(reply.url) +
+                                               "; check whether it wants you to sign in");
+            }
             if (!is_missing(reply)) return object_from(*this, reply, cache);
         }
-        const auto is_empty = [this] { return site_->list(key_, [](const std::string&, bool) { return false; }); };
+        const auto is_empty = [this] {
+            try {
+                return site_->list(key_, [](const std::string&, bool) { return false; });
+            } catch (const Error& error) {
+                // Its files may be readable although it cannot be listed, and else they will tell what is wrong.
+                if (!is_named_as_folder_ || error.kind() != ErrorKind::Io) throw;
+                return false;
+            }
+        };
         if (site_->lists_all() ? is_empty() : !is_named_as_folder_) throw site_->refusal(reply);
         return nullptr;
     });

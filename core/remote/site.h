@@ -30,7 +30,7 @@ public:
     /// What to check after a 401, 403 or 404.
     virtual std::string advice(const Reply& reply) const = 0;
 
-    /// Returns false if the visitor did. A folder that is missing is empty.
+    /// Returns false if the visitor did. A folder that is missing is empty, or throws NotFound.
     virtual bool list(const std::string& folder, const NameVisitor& visit) const = 0;
     /// Whether a name that `list` leaves out is sure to be missing.
     virtual bool lists_all() const { return true; }

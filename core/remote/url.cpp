@@ -46,6 +46,13 @@ Url parts_of_url(std::string_view text) {
     return url;
 }
 
+/// A `/`, `?` or `#` in a password ends the host early, so that the password's start looks like a port.
+bool has_broken_password(const Url& url) {
+    const std::size_t colon = url.host.find(':', url.host.rfind(']') + 1);
+    return colon != std::string::npos && (!url.scheme.starts_with("http") ||
+                                          url.host.find_first_not_of("0123456789", colon + 1) != std::string::npos);
+}
+
 }  // namespace
 
 bool is_url(std::string_view text) {
@@ -56,6 +63,7 @@ bool is_url(std::string_view text) {
 std::string without_secrets(std::string_view text) {
     if (!is_url(text)) return std::string(text);
     const Url url = parts_of_url(text);
+    if (has_broken_password(url)) return url.scheme + "://…";
     return url.origin() + (url.path.empty() ? "" : "/" + url.path);
 }
 
@@ -64,6 +72,12 @@ Url Url::parse(std::string_view text) {
     const auto is_control = [](unsigned char byte) { return byte <= ' ' || byte == 0x7f; };
     if (!is_url(text) || url.host.empty() || std::ranges::any_of(url.host, is_control))
         throw_invalid(without_secrets(text) + ": this URL names no server");
+    if (has_broken_password(url)) {
+        throw_invalid(without_secrets(text) +
+                      (url.scheme.starts_with("http")
+                           ? ": the port is no number; in a password, write / ? # as %2F %3F %23"
+                           : ": credentials belong in the environment, not in this URL"));
+    }
     return url;
 }
 

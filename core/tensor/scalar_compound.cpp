@@ -80,15 +80,16 @@ Scalar parse_items(std::string_view text, DType dtype) {
 }
 
 std::string lists_from(const Shape& shape, int axis, std::int64_t outer_position,
-                       const std::function<std::string(std::int64_t)>& word, std::int64_t edge_items) {
+                       const std::function<std::string(std::int64_t)>& word, std::int64_t shown_per_end) {
     if (axis == shape.ndim()) return word(outer_position);
     std::string text = "[";
     for (std::int64_t i = 0; i < shape[axis]; ++i) {
-        if (i == edge_items && shape[axis] - edge_items > edge_items) {
+        if (i == shown_per_end && shape[axis] - shown_per_end > shown_per_end) {
             text += ", ...";
-            i = shape[axis] - edge_items;
+            i = shape[axis] - shown_per_end;
         }
-        text += (i > 0 ? ", " : "") + lists_from(shape, axis + 1, outer_position * shape[axis] + i, word, edge_items);
+        text +=
+            (i > 0 ? ", " : "") + lists_from(shape, axis + 1, outer_position * shape[axis] + i, word, shown_per_end);
     }
     return text + "]";
 }
@@ -102,8 +103,8 @@ std::u32string unpadded_characters(const Scalar& text) {
 }
 
 std::string nested_lists(const Shape& shape, const std::function<std::string(std::int64_t)>& word,
-                         std::int64_t edge_items) {
-    return lists_from(shape, 0, 0, word, edge_items);
+                         std::int64_t shown_per_end) {
+    return lists_from(shape, 0, 0, word, shown_per_end);
 }
 
 std::string tuple_of(const std::vector<std::string>& words) {

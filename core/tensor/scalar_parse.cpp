@@ -46,25 +46,25 @@ std::string plain_spelling(std::string_view typed) {
 }
 
 /// A real number: its digits, or else the NaN or infinity that it is.
-struct Real {
+struct ParsedReal {
     std::optional<Decimal> finite;
     double special = 0;
 };
 
-std::optional<Real> parse_real(std::string_view text) {
+std::optional<ParsedReal> parse_real(std::string_view text) {
     if (text == "true" || text == "false") text = text == "true" ? "1" : "0";
-    if (auto number = Decimal::parse(text)) return Real{std::move(number)};
+    if (auto number = Decimal::parse(text)) return ParsedReal{std::move(number)};
     const bool negative = text.starts_with('-');
     if (negative || text.starts_with('+')) text.remove_prefix(1);
     using Limits = std::numeric_limits<double>;
-    if (text == "nan") return Real{{}, Limits::quiet_NaN()};
-    if (text == "inf" || text == "infinity") return Real{{}, negative ? -Limits::infinity() : Limits::infinity()};
+    if (text == "nan") return ParsedReal{{}, Limits::quiet_NaN()};
+    if (text == "inf" || text == "infinity") return ParsedReal{{}, negative ? -Limits::infinity() : Limits::infinity()};
     for (const auto& [prefix, base] : {std::pair{"0x", 16}, {"0o", 8}, {"0b", 2}}) {
         if (!text.starts_with(prefix)) continue;
         std::uint64_t magnitude = 0;
         const auto [end, status] = std::from_chars(text.data() + 2, text.data() + text.size(), magnitude, base);
         if (status != std::errc{} || end != text.data() + text.size()) break;
-        return Real{Decimal::parse((negative ? "-" : "") + std::to_string(magnitude))};
+        return ParsedReal{Decimal::parse((negative ? "-" : "") + std::to_string(magnitude))};
     }
     return std::nullopt;
 }
@@ -79,9 +79,9 @@ std::pair<std::string, std::string> split_complex(std::string text) {
     return {"0", text};
 }
 
-class Reader {
+class ScalarReader {
 public:
-    Reader(std::string_view typed, DType dtype) : typed_(typed), dtype_(dtype) {}
+    ScalarReader(std::string_view typed, DType dtype) : typed_(typed), dtype_(dtype) {}
 
     template <class T>
     T read() const {
@@ -114,7 +114,7 @@ private:
     }
 
     /// In two's complement.
-    std::uint64_t whole(const Real& real, std::int64_t lowest, std::uint64_t highest) const {
+    std::uint64_t whole(const ParsedReal& real, std::int64_t lowest, std::uint64_t highest) const {
         if (!real.finite || !real.finite->is_whole()) refuse("it is not a whole number");
         const auto magnitude = real.finite->whole_magnitude();
         if (!magnitude || *magnitude > (real.finite->negative ? 0 - static_cast<std::uint64_t>(lowest) : highest)) {
@@ -123,7 +123,7 @@ private:
         return real.finite->negative ? 0 - *magnitude : *magnitude;
     }
 
-    long double rounded(const Real& real) const {
+    long double rounded(const ParsedReal& real) const {
         const DType type = dtype_.component();
         const auto format = type.small_float_format();
         if (!real.finite) {
@@ -152,7 +152,7 @@ private:
 
 Scalar Scalar::parse(std::string_view text, DType dtype) {
     if (!dtype.is_numeric()) return parse_compound(text, dtype);
-    return dispatch(dtype, [&]<class T>(std::type_identity<T>) { return Scalar(Reader(text, dtype).read<T>()); });
+    return dispatch(dtype, [&]<class T>(std::type_identity<T>) { return Scalar(ScalarReader(text, dtype).read<T>()); });
 }
 
 }  // namespace loupe

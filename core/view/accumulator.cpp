@@ -12,7 +12,6 @@ namespace loupe {
 namespace {
 
 using namespace folds;
-using Kind = Reduction::Kind;
 
 /// Independent folds along a row, so that one addition need not wait for the last.
 constexpr std::int64_t lanes = 32;
@@ -130,22 +129,22 @@ std::unique_ptr<Accumulator> folding(DType input, std::int64_t width) {
 using Factory = std::unique_ptr<Accumulator> (*)(DType, std::int64_t);
 
 template <class T>
-Factory extreme_in(Kind kind) {
-    return kind == Kind::Max ? folding<Extreme<T, true>> : folding<Extreme<T, false>>;
+Factory extreme_in(Reduction::Kind kind) {
+    return kind == Reduction::Kind::Max ? folding<Extreme<T, true>> : folding<Extreme<T, false>>;
 }
 
 template <class Sum>
-Factory moment_by(Kind kind) {
-    if (kind == Kind::Std) return folding<Deviation<typename Sum::Value>>;
-    return kind == Kind::Mean ? folding<Mean<Sum>> : folding<Sum>;
+Factory moment_by(Reduction::Kind kind) {
+    if (kind == Reduction::Kind::Std) return folding<Deviation<typename Sum::Value>>;
+    return kind == Reduction::Kind::Mean ? folding<Mean<Sum>> : folding<Sum>;
 }
 
 template <class T>
-Factory any_in(Kind kind) {
+Factory any_in(Reduction::Kind kind) {
     return Reduction::picks_one(kind) ? extreme_in<T>(kind) : moment_by<CompensatedSum<T>>(kind);
 }
 
-Factory factory_for(Kind kind, DType input) {
+Factory factory_for(Reduction::Kind kind, DType input) {
     const bool is_float = input.kind() == DType::Kind::Float;
     // Long doubles are rare, so the real ones share the code of the complex.
     if (input.component() == DType::LongDouble) return any_in<std::complex<long double>>(kind);
@@ -155,13 +154,13 @@ Factory factory_for(Kind kind, DType input) {
         if (is_float || input.item_bytes() == 4) return extreme_in<double>(kind);
         return input == DType::UInt64 ? extreme_in<std::uint64_t>(kind) : extreme_in<std::int64_t>(kind);
     }
-    if (kind == Kind::Sum && !is_float) return folding<PlainSum<std::uint64_t>>;
+    if (kind == Reduction::Kind::Sum && !is_float) return folding<PlainSum<std::uint64_t>>;
     return input.item_bytes() <= 4 ? moment_by<PlainSum<double>>(kind) : moment_by<CompensatedSum<double>>(kind);
 }
 
 }  // namespace
 
-std::unique_ptr<Accumulator> Accumulator::create(Kind kind, DType input, std::int64_t width) {
+std::unique_ptr<Accumulator> Accumulator::create(Reduction::Kind kind, DType input, std::int64_t width) {
     return factory_for(kind, input)(input, width);
 }
 

@@ -13,7 +13,6 @@
 namespace loupe {
 namespace {
 
-using Kind = Conversion::Kind;
 using Complex = std::complex<double>;
 using LongComplex = std::complex<long double>;
 
@@ -97,15 +96,15 @@ Tensor magnitudes(const ConstTensorView& values, DType result) {
 Tensor convert(const TensorView& values, const Conversion& conversion) {
     const DType result = conversion.result;
     switch (conversion.kind) {
-        case Kind::Reinterpret: return retyped(values, result).make_contiguous();
-        case Kind::Cast:
-        case Kind::Real: return cast(values, result);
-        case Kind::Imaginary:
+        case Conversion::Kind::Reinterpret: return retyped(values, result).make_contiguous();
+        case Conversion::Kind::Cast:
+        case Conversion::Kind::Real: return cast(values, result);
+        case Conversion::Kind::Imaginary:
             if (result == values.dtype()) return Tensor::zeros(values.shape(), result);
             return split(values, result).select(1, 1).make_contiguous();
-        case Kind::Magnitude: return magnitudes(values, result);
-        case Kind::Field: return copy_field(values, conversion.field);
-        case Kind::Phase: break;
+        case Conversion::Kind::Magnitude: return magnitudes(values, result);
+        case Conversion::Kind::Field: return copy_field(values, conversion.field);
+        case Conversion::Kind::Phase: break;
     }
     const auto phase = [](auto value) { return std::arg(value); };
     return result == DType::LongDouble ? mapped<LongComplex>(values, result, phase)
@@ -142,11 +141,13 @@ private:
     }
 
     void do_read(const Region& region, const TensorView& destination, const std::stop_token& stop) const override {
-        if (std::ranges::count(conversions_, Kind::Reinterpret, &Conversion::kind) == std::ssize(conversions_)) {
+        if (std::ranges::count(conversions_, Conversion::Kind::Reinterpret, &Conversion::kind) ==
+            std::ssize(conversions_)) {
             return input_->read(region, retyped(destination, input_->dtype()), stop);
         }
         // The copy into the destination can do a last cast on its way.
-        const std::span steps(conversions_.data(), conversions_.size() - (conversions_.back().kind == Kind::Cast));
+        const std::span steps(conversions_.data(),
+                              conversions_.size() - (conversions_.back().kind == Conversion::Kind::Cast));
         for_each_block(input_, region, stop, [&](const Region& block, Tensor values) {
             for (const Conversion& step : steps) {
                 throw_if_stopped(stop);

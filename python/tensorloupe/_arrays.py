@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ._dask_blocks import RecentBlocks
+from ._values import converter_to
 from ._wire import Message
 
 Index = tuple[slice, ...]
@@ -47,19 +49,20 @@ class Array:
         self.dtype_name = self.dtype.name if self.dtype.type.__module__ == "ml_dtypes" else ""
         self.kind = f"{library_of(source)}.{type(source).__name__}"
         self.axes: list[Axis] = []
+        # What is computed or decoded as a whole.
+        self.chunks = getattr(source, "chunksize", None) or getattr(source, "chunks", None)
         self.read_only = "" if hasattr(source, "__setitem__") else f"a {self.kind} cannot be changed"
         # Whether reading may compute or download, so that nothing but the screen is read unasked.
         self.is_lazy = not hasattr(source, "__cuda_array_interface__")
 
     def describe(self) -> Message:
-        chunks = getattr(self.source, "chunksize", None) or getattr(self.source, "chunks", None)
-        has_chunks = isinstance(chunks, tuple) and all(isinstance(size, int) for size in chunks)
+        has_chunks = isinstance(self.chunks, tuple) and all(isinstance(size, int) for size in self.chunks)
         fields = self.dtype.names and np.lib.format.dtype_to_descr(self.dtype)  # type: ignore[no-untyped-call]
         return {
             "dtype": self.dtype_name,
             "descr": repr(fields or self.dtype.str),
             "shape": self.shape,
-            "chunks": chunks if has_chunks else None,
+            "chunks": self.chunks if has_chunks else None,
             "kind": self.kind,
             "read_only": self.read_only,
             "is_lazy": self.is_lazy,
@@ -77,7 +80,7 @@ class Array:
         return interface["data"][0], None if strides is None else list(strides)
 
     def read(self, index: Index) -> NDArray[Any]:
-        values = np.asarray(self._slice(index), self.dtype, order="C")
+        values = converter_to(self.dtype)(self._slice(index))
         shape = tuple(len(range(part.start, part.stop, part.step)) for part in index)
         if values.shape != shape:
             raise ValueError(f"slicing gave the shape {values.shape}, not {shape}")
@@ -87,16 +90,26 @@ class Array:
         if not is_edited.all():
             values, edited = self.read(index).copy(), values
             np.copyto(values, edited, where=is_edited)
-        self._assign(index, values)
+        self.source[index] = values
 
     def _slice(self, index: Index) -> Any:
-        part = self.source[index]
-        if library_of(part) == "cupy":
-            return part.get()
-        return part.todense() if hasattr(part, "todense") else part
+        return self.source[index]
 
-    def _assign(self, index: Index, values: NDArray[Any]) -> None:
-        self.source[index] = sys.modules["cupy"].asarray(values) if library_of(self.source) == "cupy" else values
+
+class DaskArray(Array):
+    def __init__(self, source: Any) -> None:
+        super().__init__(source)
+        self.read_only = "a Dask array cannot be changed"
+        self._blocks = RecentBlocks(source)
+
+    def _slice(self, index: Index) -> Any:
+        return self._blocks.read(index)
+
+
+class CuPyArray(Array):
+    def write(self, index: Index, values: NDArray[Any], is_edited: NDArray[np.bool_]) -> None:
+        cupy = sys.modules["cupy"]
+        self.source[(*index, ...)][cupy.asarray(is_edited)] = cupy.asarray(values[is_edited])
 
 
 class NumPyArray(Array):
@@ -104,6 +117,8 @@ class NumPyArray(Array):
         super().__init__(np.asarray(source))
         self.is_lazy = False
         self.read_only = "" if source.flags.writeable else "the array is not writeable"
+        if isinstance(source, np.ma.MaskedArray):
+            self.source, self.read_only = source, "it is a masked array; show its .data to edit that"
 
     def write(self, index: Index, values: NDArray[Any], is_edited: NDArray[np.bool_]) -> None:
         np.copyto(self.source[(*index, ...)], values, where=is_edited)
@@ -134,10 +149,16 @@ class TorchArray(Array):
     def _slice(self, index: Index) -> Any:
         return self.source[index].resolve_conj().resolve_neg().view(self._carrier).cpu().numpy()
 
-    def _assign(self, index: Index, values: NDArray[Any]) -> None:
+    def write(self, index: Index, values: NDArray[Any], is_edited: NDArray[np.bool_]) -> None:
+        torch = self._torch
         # Only there may a tensor that was made in that mode be changed.
-        with self._torch.inference_mode(self.source.is_inference()):
-            self.source[index].copy_(self._torch.from_numpy(values).view(self.source.dtype))
+        with torch.inference_mode(self.source.is_inference()):
+            target = self.source[index]
+            # PyTorch assigns through a mask for few dtypes.
+            if not (target.is_complex() and self.dtype.itemsize > 4) and not target.is_neg():
+                target = target.view(getattr(torch, f"int{8 * self.dtype.itemsize}"))
+            edited = torch.from_numpy(values[is_edited].view(np.uint8)).view(target.dtype)
+            target[torch.from_numpy(is_edited.copy()).to(target.device)] = edited.to(target.device)
 
 
 def _from_jax(source: Any) -> Array:
@@ -178,6 +199,10 @@ def adapt(source: Any) -> Array:
         return TorchArray(source)
     if library in ("jax", "jaxlib"):
         return _from_jax(source)
+    if library == "dask" and hasattr(source, "blocks"):
+        return DaskArray(source)
+    if library == "cupy":
+        return CuPyArray(source)
     if library == "xarray":
         return _from_xarray(source)
     if library in ("pandas", "numpy") or not all(hasattr(source, name) for name in ("shape", "dtype", "__getitem__")):
@@ -187,6 +212,7 @@ def adapt(source: Any) -> Array:
     array = Array(source)
     if library == "h5py":
         array.is_lazy = False
+        array.chunks = source.chunks if source.compression else None
         array.read_only = "its file is open for reading only" if source.file.mode == "r" else ""
     elif library == "zarr":
         array.is_lazy = not _is_on_local_disk(source)

@@ -59,6 +59,7 @@ class Contents:
                 name += "'"
             try:
                 array = adapt(leaf)
+                array.describe()
             except Exception as error:
                 if not name:
                     raise TypeError(f"this {type(value).__name__} cannot be shown: {error}") from error

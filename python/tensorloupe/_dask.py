@@ -7,17 +7,20 @@ from typing import Any
 
 import numpy as np
 
+from ._dask_blocks import client_of_cluster
+from ._values import converter_to
 from ._wire import Message
 
 # Between two rounds the window hears of the progress, and can cancel.
 _BLOCKS_PER_THREAD_AND_ROUND = 4
 
 
-def _summarizer(strides: list[int], centre: float, scale: float) -> Callable[[Any, int], Message]:
+def _summarizer(dtype: np.dtype[Any], strides: list[int], centre: float, scale: float) -> Callable[[Any, int], Message]:
     """A local function travels to the workers whole, so they need NumPy but not this package."""
+    converted = converter_to(dtype)
 
     def summarize(block: Any, first_place: int) -> Message:
-        block = np.asarray(block.get() if hasattr(block, "__cuda_array_interface__") else block)
+        block = converted(block)
         # An element's place is its number in the window's view. Turned this way, places ascend.
         order = sorted(range(block.ndim), key=lambda axis: -abs(strides[axis]))
         flipped = [axis for axis in order if strides[axis] < 0]
@@ -72,17 +75,18 @@ def _summarizer(strides: list[int], centre: float, scale: float) -> Callable[[An
 
 
 def _thread_count() -> int:
-    try:
-        return int(sum(sys.modules["distributed"].default_client().nthreads().values()))
-    except (KeyError, ValueError):
-        return int(sys.modules["dask.system"].CPU_COUNT)
+    client = client_of_cluster()
+    return int(sys.modules["dask.system"].CPU_COUNT if client is None else sum(client.nthreads().values()))
 
 
 def summaries(array: Any, request: Message) -> Iterator[Message]:
     """They run on the default client, if there is one."""
     dask = sys.modules["dask"]
     strides = request["place_strides"]
-    summarize = dask.delayed(_summarizer(strides, float(request["centre"]), float(request["scale"])), pure=False)
+    summarize = dask.delayed(
+        _summarizer(array.dtype.newbyteorder("="), strides, float(request["centre"]), float(request["scale"])),
+        pure=False,
+    )
     starts = [[0, *itertools.accumulate(sizes)] for sizes in array.chunks]
     blocks = array.to_delayed()
 

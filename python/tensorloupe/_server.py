@@ -130,10 +130,12 @@ class Server:
 
     def _serve_on_thread(self, connection: socket.socket) -> None:
         def serve() -> None:
-            with contextlib.suppress(OSError), Conversation(connection, self._contents_of) as conversation:
-                while _is_same_user(connection):
-                    self._answer(connection, conversation)
-            self._release(connection)
+            try:
+                with contextlib.suppress(OSError), Conversation(connection, self._contents_of) as conversation:
+                    while _is_same_user(connection):
+                        self._answer(connection, conversation)
+            finally:
+                self._release(connection)
 
         start_thread(serve)
 

@@ -65,6 +65,39 @@ def test_what_cannot_be_changed_says_so(kind, tmp_path, program, serve):
     assert "read-only" in program.refusal("edit", serve(FIXED[kind](tmp_path), editable=True), "-e", "x[0] = 1")
 
 
+@pytest.mark.parametrize("name", ["float32", "uint32", "bool", "complex64"])
+def test_a_save_leaves_the_other_elements_of_a_tensor_alone(name, program, serve):
+    torch = pytest.importorskip("torch")
+    x = torch.zeros(8).to(getattr(torch, name))
+    done = program.run("edit", serve(x.unfold(0, 3, 1), editable=True), "-e", "x[0, 1] = 1", "-e", "x[5, 2] = 1")
+    assert done.returncode == 0, done.stderr
+    assert x.tolist() == [0, 1, 0, 0, 0, 0, 0, 1]
+
+
+@pytest.mark.filterwarnings("ignore:invalid value")
+def test_values_that_belie_their_dtype_are_refused(program, serve):
+    class Scaled:
+        shape, dtype = (4,), "i2"
+
+        def __getitem__(self, index):
+            return np.array([1, 2, 3.75, np.nan])[index]
+
+    assert program.query("cat", serve(Scaled()), "-v", "x[:2]")["values"] == [1, 2]
+    for view in ("x[2]", "x[3]"):
+        assert "do not fit" in program.refusal("cat", serve(Scaled()), "-v", view)
+
+
+def test_masked_floats_are_nan(program, serve):
+    figures = program.query("stats", serve(np.ma.masked_equal([1, 2, -9999.0], -9999)))["tensors"][0]
+    assert (figures["min"], figures["nan"]) == (1, 1)
+
+
+def test_a_dtype_without_a_description_is_listed_with_the_reason(program, serve):
+    records = np.zeros(2, "i1,i2,i4")
+    listed = program.query("ls", serve({"turned": records[["f2", "f0"]], "plain": records}))["tensors"]
+    assert {one["name"]: "error" in one for one in listed} == {"turned": True, "plain": False}
+
+
 def test_a_failed_edit_changes_nothing(program, serve):
     x = np.array([1, 100], "u1")
     assert "uint8" in program.refusal("edit", serve(x, editable=True), "-e", "x *= 3")

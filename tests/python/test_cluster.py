@@ -30,6 +30,24 @@ def test_a_read_computes_only_its_blocks_and_on_the_workers(tmp_path, program, s
     assert [path.name for path in tmp_path.iterdir()] == ["(49, 1)"]
 
 
+def test_an_export_computes_each_block_once(tmp_path, program, serve):
+    def noted(block):
+        with (tmp_path / "calls").open("a") as calls:
+            calls.write(".")
+        return block
+
+    x = np.arange(2048 * 1024, dtype="f4").reshape(2048, -1)
+    lazy = da.from_array(x, chunks=(2048, 256)).map_blocks(noted, meta=x[:0, :0])
+    assert program.run("export", serve(lazy), "-o", tmp_path / "x.npy").returncode == 0
+    assert np.array_equal(np.load(tmp_path / "x.npy"), x)
+    assert (tmp_path / "calls").read_text() == "...."
+
+
+def test_blocks_of_another_dtype_count_as_the_declared_one(program, serve):
+    lazy = da.from_array(np.arange(275, 285), chunks=4).map_blocks(lambda block: block, dtype="f8")
+    assert program.query("stats", serve(lazy))["tensors"][0]["mean"] == 279.5
+
+
 def samples():
     random = np.random.default_rng(0)
     floats = random.standard_normal((300, 200)).astype("f4") + 280
@@ -60,4 +78,5 @@ def test_statistics_run_there_and_match_those_of_a_file(number, view, tmp_path, 
             for one, other in zip(there[name] or [], figure or [], strict=True):
                 assert abs(one["value"] - other["value"]) <= one["error"] + other["error"], one
         elif name != "histogram":
-            assert there[name] == (pytest.approx(figure, rel=1e-6) if x.dtype.kind == "c" else figure), name
+            is_rounded = x.dtype.kind == "c" and isinstance(figure, float)
+            assert there[name] == (pytest.approx(figure, rel=1e-6) if is_rounded else figure), name

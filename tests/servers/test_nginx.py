@@ -73,6 +73,9 @@ def test_a_password_opens_it_and_is_not_shown(nginx, program):
     for command in (["ls", url.format("wrong")], ["diff", url.format("wrong"), url.format("wrong")]):
         message = program.refusal(*command)
         assert "401 Unauthorized; check the user" in message and "wrong" not in message
+    secret = "http://me:wrong@127.0.0.1:1/a.npy?wrong"
+    for arguments in (["ls", "a.npy", secret], ["export", "a.npy", "-o", secret]):
+        assert "wrong" not in program.refusal(*arguments)
 
 
 def test_https_needs_a_trusted_certificate_and_does_not_step_down(nginx, program, monkeypatch):

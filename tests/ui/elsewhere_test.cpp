@@ -156,6 +156,15 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(user.tabs().isEmpty(), 60'000);
     }
 
+    void statistics_keep_up_with_a_flood_of_updates() {
+        Python python;
+        WindowDriver user;
+        open_address(user, python.run("serve(np.zeros((4, 4)), 'w')"));
+        python.run("flood = lambda: [server.update(np.full((4, 4), 7.0)) for _ in iter(server.ended.is_set, True)]; 0");
+        python.run("__import__('threading').Thread(target=flood, daemon=True).start()");
+        QTRY_COMPARE_WITH_TIMEOUT(user.fact("Mean", "Statistics"), "7", 60'000);
+    }
+
     void the_window_outlives_python() {
         Python python;
         WindowDriver user;

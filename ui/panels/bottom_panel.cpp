@@ -37,9 +37,9 @@ BottomPanel::BottomPanel(Services& services)
 
 void BottomPanel::set_model(TabModel* model) {
     if (model_) model_->disconnect(this);
+    if (profile_ != nullptr && (model == nullptr || model_ != model)) profile_->set_lines(nullptr, {});
     model_ = model;
     if (find_ != nullptr) find_->set_model(model);
-    if (profile_ != nullptr) profile_->set_lines(nullptr, {});
     shown_ = {};
     if (model == nullptr) return;
     connect(model, &TabModel::sheet_changed, this, &BottomPanel::follow);

@@ -84,9 +84,10 @@ void StatisticsPanel::set_tab(TabModel* model, Presentation* presentation) {
     if (model_) model_->disconnect(this);
     if (presentation_) presentation_->disconnect(this);
     presentation_ = presentation;
+    // A tab that has new values keeps its old figures, dimmed, until the new ones are there.
+    if (model == nullptr || model_ != model) feed_.follow(nullptr, {});
     model_ = model;
     scanned_snapshot_.reset();
-    feed_.follow(nullptr, {});
     if (model == nullptr) return;
     for (const auto signal : {&TabModel::sheet_changed, &TabModel::plane_changed, &TabModel::selection_changed})
         connect(model, signal, this, &StatisticsPanel::follow);

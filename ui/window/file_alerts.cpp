@@ -45,8 +45,9 @@ void FileAlerts::notice(const DocumentPtr& document) {
     if (session && session->state() == live::Session::State::Closed && !document->is_modified() &&
         !is_in_use(*document))
         return workspace_.close(document);
-    // Updates that come faster than pictures would leave none to be seen.
-    if (session && services_.background.has_urgent_work()) return show_disk_state();
+    // Updates without a pause would leave no time for a picture, nor for its statistics and labels.
+    constexpr int update_pause_ms = 250;
+    if (session && (services_.background.has_urgent_work() || !next_update_.hasExpired())) return show_disk_state();
     const bool is_outdated = watcher_.state_of(*document) > DiskState::Deleted;
     if (is_outdated && !document->is_modified() && !workspace_.is_reloading(*document) && !is_in_use(*document)) {
         workspace_.reload(
@@ -55,6 +56,7 @@ void FileAlerts::notice(const DocumentPtr& document) {
             [this, document](const Error* error) {
                 // A writer may be half way through, so the next look tries again.
                 reload_errors_.erase(document.get());
+                next_update_.setRemainingTime(update_pause_ms);
                 if (error != nullptr && error->kind() != ErrorKind::Cancelled)
                     reload_errors_[document.get()] = error->what();
                 if (error == nullptr)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <QDeadlineTimer>
 #include <QWidget>
 
 #include "ui/models/disk_watcher.h"
@@ -56,6 +57,7 @@ private:
     std::weak_ptr<Document> document_;
     /// Why reading a changed file anew has failed.
     std::map<const Document*, QString> reload_errors_;
+    QDeadlineTimer next_update_;
     std::vector<Recoverable> left_over_;
     Banner* recovery_banner_ = new Banner("recovery");
     Banner* disk_banner_ = new Banner("disk");

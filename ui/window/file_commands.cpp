@@ -21,7 +21,9 @@ FileCommands::FileCommands(QWidget& window, Services& services, Workspace& works
     : window_(window), services_(services), workspace_(workspace), tasks_(tasks) {
     qApp->installEventFilter(this);
     connect(&workspace, &Workspace::document_added, this, [this](const std::shared_ptr<Document>& document) {
-        if (!document->input()->live()) services_.settings.add_recent_file(path_text(document->path()));
+        const Input& input = *document->input();
+        if (input.live()) return;
+        services_.settings.add_recent_file(path_text(document->path()) + (input.remote() && !input.file() ? "/" : ""));
     });
     connect(&workspace, &Workspace::needs_download, this, &FileCommands::offer_download);
 }

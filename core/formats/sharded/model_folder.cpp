@@ -41,7 +41,10 @@ FolderListing list_remote_folder(const Input& input, const std::string& path) {
         return listing.files.size() + listing.folders.size() < most_folder_entries;
     });
     if (!is_whole) return {};
-    if (folder.lists_all() || !listing.files.empty() || !path.empty()) return listing;
+    const bool shows_weights = std::ranges::any_of(listing.files, [](const std::string& name) {
+        return std::ranges::count(weight_extensions, name.substr(name.rfind('.') + 1)) > 0;
+    });
+    if (folder.lists_all() || shows_weights || !path.empty()) return listing;
     // The server shows no index, so the usual names are tried.
     for (const char* name :
          {"model.safetensors.index.json", "model.safetensors", "pytorch_model.bin.index.json", "pytorch_model.bin"}) {

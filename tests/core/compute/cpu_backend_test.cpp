@@ -166,9 +166,9 @@ private slots:
             const Tensor values = noise_tensor({7, 3, 11, 4, 5, 6}, dtype);
             const ConstTensorView x = values.view();
             for (const ConstTensorView& view :
-                 {x.transposed({0, 2, 4, 3, 5, 1}), x.reshape({-1, 3, 2}).transposed({0, 2, 1}),
-                  x.reshape({-1, 2, 3}).slice(Region{{4619, 2310, -2}, {1, 2, -1}, {0, 3, 1}}).transposed({0, 2, 1}),
-                  x.reshape({2, -1}).slice(Region{{0, 2, 1}, {13'859, 4620, -3}})}) {
+                 {x.transposed({0, 2, 4, 3, 5, 1}), x.reshape({4620, 3, 2}).transposed({0, 2, 1}),
+                  x.reshape({4620, 2, 3}).slice(Region{{4619, 2310, -2}, {1, 2, -1}, {0, 3, 1}}).transposed({0, 2, 1}),
+                  x.reshape({2, 13'860}).slice(Region{{0, 2, 1}, {13'859, 4620, -3}})}) {
                 const std::int64_t item_bytes = dtype.item_bytes();
                 std::string expected(view.byte_size() + item_bytes, '\0');
                 const auto shifted = [&](std::string& bytes) {

@@ -117,6 +117,20 @@ private slots:
         server_.meddle({});
     }
 
+    void a_zarr_store_opens_where_missing_files_are_refused_but_is_never_falsely_empty() {
+        std::filesystem::create_directories(folder_ / "bare.zarr/w");
+        folder_.write("bare.zarr/.zgroup", R"({"zarr_format": 2})");
+        folder_.write("bare.zarr/w/.zarray", R"({"zarr_format": 2, "shape": [2], "chunks": [2], "dtype": "|u1",
+                                       "fill_value": 0, "order": "C", "compressor": null, "filters": null})");
+        folder_.write("bare.zarr/w/.zattrs", "{}");
+        folder_.write("bare.zarr/w/0", "\1\2");
+        QVERIFY(fails_with(ErrorKind::NotImplemented, "lists no folders",
+                           [&] { contents_of(*opened(server_.url("bare.zarr"))); }));
+        server_.meddle([](const auto&, auto& reply) { reply.status = reply.status == 404 ? 403 : reply.status; });
+        QCOMPARE(contents_of(*opened(server_.url("bare.zarr/w/"))), "\n: uint8 (2,) 1 2");
+        server_.meddle({});
+    }
+
     void listing_safetensors_takes_two_requests_whatever_its_header() {
         std::string header;
         for (int i = 0; i < 20'000; ++i)

@@ -216,6 +216,28 @@ private slots:
         QVERIFY(message.starts_with(url_) && message.find("secret") == std::string::npos);
     }
 
+    void a_password_that_breaks_its_url_is_not_shown() {
+        for (const std::string start : {"http://me:sec/ret@", "http://me:sec#ret@", "s3://KEY:sec/ret@"}) {
+            const std::string message = failure_of([&] { bytes_at(start + url_.substr(7)); }).value().what();
+            QVERIFY2(message.find("sec") == std::string::npos, message.c_str());
+        }
+        QVERIFY(server_.requests().empty());
+    }
+
+    void a_sign_in_page_is_no_folder() {
+        server_.meddle([](const Request& request, Reply& reply) {
+            reply = request.target == "/signin/" ? Reply{200, {}, "<html>"} : Reply{302, {{"Location", "/signin/"}}};
+        });
+        QVERIFY(fails_with(ErrorKind::Io, "sign in", [&] { bytes_at(url_); }));
+    }
+
+    void a_folder_that_the_hub_cannot_list_is_not_empty() {
+        const auto list = [] {
+            Location::parse("hf://o/m/a.zarr").list([](const std::string&, bool) { return true; });
+        };
+        QVERIFY(fails_with(ErrorKind::NotFound, "404", list));
+    }
+
     void the_hub_is_listed_page_by_page_with_the_stored_token() {
         std::filesystem::create_directories(folder_ / ".cache/huggingface");
         folder_.write(".cache/huggingface/token", "stored\r\n");

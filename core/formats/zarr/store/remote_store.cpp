@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -15,8 +16,7 @@ class RemoteStore final : public Store {
 public:
     RemoteStore(remote::Location root, std::shared_ptr<ChunkCache> cache)
         : root_(std::move(root)), cache_(std::move(cache)) {
-        const std::vector<std::string> tops{"zarr.json", ".zarray", ".zgroup", ".zmetadata"};
-        prefetch(tops, 1 << 20);
+        fetch_top_metadata();
         adopt_consolidated();
     }
 
@@ -43,7 +43,7 @@ public:
     }
 
     bool list(const std::string& folder, const Visitor& visit) const override {
-        if (consolidated_.empty()) return root_.child(folder).list(visit);
+        if (consolidated_.empty()) return list_on_server(folder, visit);
         const std::string prefix = folder.empty() ? "" : folder + "/";
         std::string last;
         for (auto next = consolidated_.lower_bound(prefix);
@@ -64,6 +64,31 @@ public:
 
 private:
     static constexpr std::size_t most_kept_values = 8192;
+
+    /// Where one may not list, a missing file is refused. So if one of these is there, the others count as missing.
+    void fetch_top_metadata() {
+        constexpr std::array tops{"zarr.json", ".zarray", ".zgroup", ".zmetadata"};
+        remote::concurrently(tops.size(), [&](std::size_t i) {
+            try {
+                open(tops.at(i), 1 << 20);
+            } catch (const Error& error) {
+                if (error.kind() == ErrorKind::Cancelled) throw;
+            }
+        });
+        if (std::ranges::none_of(values_, [](const auto& known) { return known.second.has_value(); })) return;
+        for (const char* key : tops) values_.try_emplace(key);
+    }
+
+    bool list_on_server(const std::string& folder, const Visitor& visit) const {
+        bool has_names = false;
+        const bool is_whole = root_.child(folder).list([&](const std::string& name, bool is_folder) {
+            has_names = true;
+            return visit(name, is_folder);
+        });
+        if (has_names || !folder.empty() || root_.lists_all()) return is_whole;
+        throw Error(ErrorKind::NotImplemented,
+                    "the server lists no folders; consolidate the store's metadata, or name one of its arrays");
+    }
 
     /// That saves a few requests for each array, and stands in for a listing where the server gives none.
     void adopt_consolidated() {
