@@ -13,6 +13,7 @@
 #include "core/io/program.h"
 #include "core/jobs/current_stop.h"
 #include "core/remote/curl_library.h"
+#include "core/remote/url.h"
 
 namespace loupe::remote {
 namespace {
@@ -164,8 +165,7 @@ private:
         const std::size_t colon = line.find(':');
         const std::size_t start = line.find_first_not_of(" \t\r\n", colon + 1);
         if (colon == std::string_view::npos || start == std::string_view::npos) return true;
-        std::string name(line.substr(0, colon));
-        for (char& letter : name) letter = static_cast<char>(letter >= 'A' && letter <= 'Z' ? letter | 0x20 : letter);
+        const std::string name = folded(line.substr(0, colon));
         reply_.headers[name] = line.substr(start, line.find_last_not_of(" \t\r\n") + 1 - start);
         return true;
     }

@@ -12,12 +12,6 @@ namespace {
 
 constexpr std::string_view after_scheme = "://";
 
-std::string folded(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    return lower;
-}
-
 std::string scheme_of(std::string_view text) {
     const std::size_t end = text.find(after_scheme);
     return end == std::string_view::npos ? "" : folded(text.substr(0, end));
@@ -54,6 +48,12 @@ bool has_broken_password(const Url& url) {
 }
 
 }  // namespace
+
+std::string folded(std::string_view text) {
+    std::string lower(text);
+    for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+    return lower;
+}
 
 bool is_url(std::string_view text) {
     const std::string scheme = scheme_of(text);

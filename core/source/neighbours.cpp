@@ -120,7 +120,7 @@ private:
 
 }  // namespace
 
-SourcePtr keeping_neighbours(SourcePtr storage, std::shared_ptr<ChunkCache> cache) {
+SourcePtr keeping_neighbours(const SourcePtr& storage, std::shared_ptr<ChunkCache> cache) {
     auto file = std::dynamic_pointer_cast<const FileSource>(storage);
     const bool gains = file && cache && file->ndim() >= 3 && file->ndim() < max_rank && file->dtype().is_numeric() &&
                        file->shape().dims().back() * file->dtype().item_bytes() >= group_bytes;

@@ -270,7 +270,7 @@ private slots:
         folder_.write(
             ".aws/credentials",
             "\xEF\xBB\xBF[lab]\r\n# aws_access_key_id = old\r\naws_access_key_id = A\r\naws_secret_access_key=B=\r\n"
-            "aws_session_token = T\r\n[other]\r\naws_access_key_id = X");
+            "AWS_SESSION_TOKEN: T\r\n[other]\r\naws_access_key_id = X");
         folder_.write(".aws/config", "[default]\nregion = x\n[profile lab]\nregion = eu-west-1\n");
         qputenv("AWS_PROFILE", "lab");
         const auto found = [] {
