@@ -1,7 +1,6 @@
 """Files that are not in the page cache, and one that cannot be."""
 
 import os
-import shutil
 import statistics
 
 from beside.bench import report, seconds_of
@@ -54,8 +53,6 @@ def measure(bench):
 def measure_beyond_memory(bench):
     memory_mib = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") >> 20
     depth = memory_mib * 5 // 4 // 4
-    if shutil.disk_usage(bench.files.folder).free >> 20 < depth * 4 + 1024:
-        raise SystemExit(f"bench: this needs {depth * 4 >> 10} GiB of free disk in {bench.files.folder}")
     path = bench.files.volume(depth, prepare=evict)
     try:
         report_picture(bench, f"the first heat map of {depth * 4 >> 10} GiB", path, "heatmap", 4)

@@ -48,6 +48,8 @@ class Files:
         """Of 4 MiB a slice."""
 
         def write(path):
+            if shutil.disk_usage(self.folder).free >> 20 < depth * 4 + 1024:
+                raise SystemExit(f"bench: this needs {depth * 4 >> 10} GiB of free disk in {self.folder}")
             with path.open("wb") as file:
                 header = {"descr": "<f4", "fortran_order": False, "shape": (depth, 1024, 1024)}
                 np.lib.format.write_array_header_1_0(file, header)
