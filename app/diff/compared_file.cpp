@@ -10,13 +10,10 @@
 namespace loupe::app {
 namespace {
 
-InputPtr input_at(const Address& address, OpenOptions opening) {
-    opening.raw.reset();
-    return Input::open(address.path, std::move(opening));
-}
-
 bool has_known_format(const Address& address, const OpenOptions& opening) {
-    const InputPtr input = input_at(address, opening);
+    OpenOptions by_content = opening;
+    by_content.raw.reset();
+    const InputPtr input = Input::open(address.path, by_content);
     try {
         format_of(*input);
         return true;
@@ -32,7 +29,7 @@ void borrow_shape(OpenOptions& opening, const Address& address, const compare::S
     RawLayout& layout = *opening.raw;
     if (layout.shape || other.entries.size() != 1 || !other.entries.front().shape) return;
     const Shape& shape = *other.entries.front().shape;
-    const auto file = input_at(address, opening)->file();
+    const auto file = Input::open(address.path, opening)->file();
     const std::int64_t size_bytes = file ? file->size_bytes() - layout.offset_bytes : 0;
     const std::int64_t item_bytes = std::max<std::int64_t>(layout.dtype.item_bytes(), 1);
     if (size_bytes % item_bytes == 0 && size_bytes / item_bytes == shape.num_elements())
