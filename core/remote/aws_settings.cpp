@@ -6,6 +6,7 @@
 
 #include "core/remote/settings_files.h"
 #include "core/remote/url.h"
+#include "core/tensor/literal.h"
 
 namespace loupe::remote {
 namespace {
@@ -18,13 +19,13 @@ bool add_section(Section& values, const std::string& path, const std::string& na
     bool is_inside = false;
     bool was_found = false;
     for (std::string raw; std::getline(lines, raw);) {
-        const std::string line = without_blanks(raw);
+        const std::string_view line = trimmed(raw);
         const std::size_t equals = line.find_first_of("=:");
         if (line.starts_with('[')) {
-            is_inside = without_blanks(line.substr(1, line.find(']') - 1)) == name;
+            is_inside = trimmed(line.substr(1, line.find(']') - 1)) == name;
             was_found |= is_inside;
         } else if (is_inside && equals != std::string::npos && !line.starts_with('#') && !line.starts_with(';')) {
-            values.try_emplace(folded(without_blanks(line.substr(0, equals))), without_blanks(line.substr(equals + 1)));
+            values.try_emplace(folded(trimmed(line.substr(0, equals))), trimmed(line.substr(equals + 1)));
         }
     }
     return was_found;

@@ -4,6 +4,7 @@
 
 #include "core/remote/settings_files.h"
 #include "core/remote/site.h"
+#include "core/tensor/literal.h"
 
 namespace loupe::remote {
 namespace {
@@ -21,7 +22,7 @@ std::string first_part_of(std::string& path) {
 std::string hub_token() {
     const std::string home = variable_or({"HF_HOME"}, variable_or({"XDG_CACHE_HOME"}, "~/.cache") + "/huggingface");
     std::string token = variable_or({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"});
-    if (token.empty()) token = without_blanks(text_in_file(variable_or({"HF_TOKEN_PATH"}, home + "/token")));
+    if (token.empty()) token = trimmed(text_in_file(variable_or({"HF_TOKEN_PATH"}, home + "/token")));
     require_one_line(token, "the Hugging Face token");
     return token;
 }

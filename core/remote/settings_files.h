@@ -7,21 +7,15 @@
 #include "core/io/file.h"
 #include "core/io/io_error.h"
 #include "core/io/program.h"
+#include "core/tensor/literal.h"
 
 /// Where other programs keep their settings.
 namespace loupe::remote {
 
-inline std::string without_blanks(std::string_view text) {
-    const std::size_t start = text.find_first_not_of(" \t\r\n");
-    return start == std::string_view::npos
-               ? ""
-               : std::string(text.substr(start, text.find_last_not_of(" \t\r\n") + 1 - start));
-}
-
 /// The first of these variables that is not empty, or else the fallback.
 inline std::string variable_or(std::initializer_list<const char*> names, const std::string& fallback = {}) {
     for (const char* name : names) {
-        std::string value = without_blanks(platform::environment_variable(name).value_or(""));
+        std::string value(trimmed(platform::environment_variable(name).value_or("")));
         if (!value.empty()) return value;
     }
     return fallback;
