@@ -13,6 +13,7 @@
 #include "tests/support/failure.h"
 #include "tests/support/source_conformance.h"
 #include "tests/support/test_files.h"
+#include "tests/support/watched_bytes.h"
 
 using namespace loupe;
 using namespace loupe::test;
@@ -50,25 +51,6 @@ public:
 
     mutable std::string content;
     mutable std::atomic<std::int64_t> moved_bytes = 0;
-};
-
-class WatchedBytes final : public Bytes {
-public:
-    explicit WatchedBytes(std::string content) : bytes_(bytes_in_memory(std::move(content), "a.zip")) {}
-
-    const std::string& name() const override { return bytes_->name(); }
-    std::int64_t size_bytes() const override { return bytes_->size_bytes(); }
-    void read(std::int64_t offset_bytes, std::span<std::byte> bytes) const override {
-        if ((read_bytes += std::ssize(bytes)) > stop_after_bytes) stop.request_stop();
-        bytes_->read(offset_bytes, bytes);
-    }
-
-    mutable std::atomic<std::int64_t> read_bytes = 0;
-    std::int64_t stop_after_bytes = INT64_MAX;
-    mutable std::stop_source stop;
-
-private:
-    BytesPtr bytes_;
 };
 
 std::string zip_noise(std::int64_t size_bytes) {
@@ -174,7 +156,7 @@ private slots:
     }
 
     void reads_the_directory_once_for_all_who_ask() {
-        const auto bytes = std::make_shared<WatchedBytes>(zip_fixture("stored.npz"));
+        const auto bytes = std::make_shared<WatchedBytes>(zip_fixture("stored.npz"), "a.zip");
         ZipArchive::open(bytes);
         bytes->read_bytes = 0;
         QCOMPARE(member_names(*ZipArchive::open(bytes)), "w.npy b.npy ");
@@ -228,7 +210,7 @@ private slots:
 
     void inflates_once_for_a_parallel_scan_and_little_after_it() {
         constexpr std::int64_t piece_bytes = 256 << 10;
-        const auto bytes = std::make_shared<WatchedBytes>(long_archive_);
+        const auto bytes = std::make_shared<WatchedBytes>(long_archive_, "a.zip");
         const BytesPtr content = ZipArchive::open(bytes, 4 << 20)->content("long");
         std::atomic<std::int64_t> next = 0;
         std::vector<std::jthread> threads;
@@ -247,7 +229,7 @@ private slots:
     }
 
     void reads_columns_of_a_deflated_tensor_in_one_pass() {
-        const auto bytes = std::make_shared<WatchedBytes>(long_archive_);
+        const auto bytes = std::make_shared<WatchedBytes>(long_archive_, "a.zip");
         const Shape shape{96, 768, 128};
         const FileSource source(ZipArchive::open(bytes, 1 << 20)->content("long"), {}, shape, DType::UInt8);
         const Region column{{0, 96}, {0, 768}, {5, 1}};
@@ -267,7 +249,7 @@ private slots:
     }
 
     void stops_a_long_jump_soon() {
-        const auto bytes = std::make_shared<WatchedBytes>(long_archive_);
+        const auto bytes = std::make_shared<WatchedBytes>(long_archive_, "a.zip");
         bytes->stop_after_bytes = 1 << 20;
         const FileSource source(ZipArchive::open(bytes)->content("long"), {}, {long_bytes}, DType::UInt8);
         const Region last = Region::element({long_bytes - 1});

@@ -2,43 +2,21 @@
 
 #include <QTest>
 
-#include <atomic>
-
 #include "core/jobs/priority.h"
 #include "core/source/chunk_cache.h"
 #include "core/source/file_source.h"
 #include "tests/support/source_conformance.h"
 #include "tests/support/test_files.h"
+#include "tests/support/watched_bytes.h"
 
 using namespace loupe;
 using namespace loupe::test;
-
-namespace {
-
-class CountedBytes final : public Bytes {
-public:
-    explicit CountedBytes(std::string content) : bytes_(bytes_in_memory(std::move(content), "counted")) {}
-
-    const std::string& name() const override { return bytes_->name(); }
-    std::int64_t size_bytes() const override { return bytes_->size_bytes(); }
-    void read(std::int64_t offset_bytes, std::span<std::byte> bytes) const override {
-        read_bytes += std::ssize(bytes);
-        bytes_->read(offset_bytes, bytes);
-    }
-
-    mutable std::atomic<std::int64_t> read_bytes = 0;
-
-private:
-    BytesPtr bytes_;
-};
-
-}  // namespace
 
 class NeighboursTest : public QObject {
     Q_OBJECT
 
     const Tensor values_ = noise_tensor({50, 90, 70}, DType::Float32);
-    const std::shared_ptr<CountedBytes> file_ = std::make_shared<CountedBytes>(bytes_of(values_.view(), true));
+    const std::shared_ptr<WatchedBytes> file_ = std::make_shared<WatchedBytes>(bytes_of(values_.view(), true));
     const std::shared_ptr<ChunkCache> cache_ = std::make_shared<ChunkCache>();
 
     SourcePtr volume() const {

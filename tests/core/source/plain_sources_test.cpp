@@ -9,6 +9,7 @@
 #include "tests/support/failure.h"
 #include "tests/support/source_conformance.h"
 #include "tests/support/test_files.h"
+#include "tests/support/watched_bytes.h"
 
 using namespace loupe;
 using namespace loupe::test;
@@ -31,20 +32,6 @@ private:
 
     Shape shape_;
     Shape chunk_;
-};
-
-/// It cannot be mapped.
-class ColdBytes final : public Bytes {
-public:
-    explicit ColdBytes(std::string content) : bytes_(bytes_in_memory(std::move(content), "cold")) {}
-
-    const std::string& name() const override { return bytes_->name(); }
-    std::int64_t size_bytes() const override { return bytes_->size_bytes(); }
-    void read(std::int64_t offset_bytes, std::span<std::byte> to) const override { bytes_->read(offset_bytes, to); }
-    bool is_cold(platform::Extent /*extent*/) const override { return true; }
-
-private:
-    BytesPtr bytes_;
 };
 
 void check_file_source(const Shape& shape, DType dtype, std::int64_t offset_bytes, bool swapped) {
@@ -104,8 +91,9 @@ private slots:
 
     void a_cold_file_lends_what_it_has_read() {
         const Tensor values = noise_tensor({9, 40, 300}, DType::Float32);
-        const FileSource source(std::make_shared<ColdBytes>("head" + bytes_of(values.view(), false)), {4},
-                                values.shape(), values.dtype());
+        const auto file = std::make_shared<WatchedBytes>("head" + bytes_of(values.view(), false));
+        file->seems_cold = true;
+        const FileSource source(file, {4}, values.shape(), values.dtype());
         const Region region{{2, 5, 1}, {0, 40, 1}, {0, 300, 1}};
         std::string lent;
         const std::function use = [&](const ConstTensorView& view) { lent = bytes_of(view, false); };
