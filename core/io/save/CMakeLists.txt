@@ -2,6 +2,7 @@ target_sources(loupe_core PRIVATE
     commit_journal.cpp
     commit_replay.cpp
     copy_file.cpp
+    file_time.cpp
     files_save.cpp
     folder_save.cpp
     journal_file.cpp

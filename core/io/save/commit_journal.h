@@ -8,7 +8,7 @@
 
 namespace loupe {
 
-/// What tells one version of a file from the next.
+/// What tells one version of a file from the next. A save sees to it that the two differ.
 struct FileStamp {
     static constexpr std::int64_t absent = -1;
     /// For a folder, and for what an earlier step changes.

@@ -4,6 +4,7 @@
 #include "core/io/io_error.h"
 #include "core/io/platform_files.h"
 #include "core/io/replacement.h"
+#include "core/io/save/file_time.h"
 #include "core/io/save/kinds.h"
 #include "core/io/save/places.h"
 #include "core/io/save/staging.h"
@@ -154,6 +155,7 @@ private:
 
     void do_prepare() override {
         for (auto& [path, one] : members_) {
+            if (one.before.size_bytes >= 0) move_time_on(one.replacement.temporary_path(), one.before.modified_ns);
             one.replacement.sync();
             progress().advance(one.unsynced_bytes);
         }

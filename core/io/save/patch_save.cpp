@@ -1,6 +1,7 @@
 #include "core/io/io_error.h"
 #include "core/io/platform_files.h"
 #include "core/io/replacement.h"
+#include "core/io/save/file_time.h"
 #include "core/io/save/kinds.h"
 #include "core/io/save/patch_writer.h"
 #include "core/io/save/places.h"
@@ -69,6 +70,8 @@ private:
                 throw std::system_error(make_error_code(std::errc::file_too_large));
         });
         require_room(path_, journal_.new_size_bytes - journal_.old_size_bytes, name());
+        // The journal lies on the same disk, so from here on a write to the file shows in its time.
+        move_time_on(temporary_->path(), before_.modified_ns);
         temporary_->handle().sync();
     }
 

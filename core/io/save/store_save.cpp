@@ -4,6 +4,7 @@
 #include "core/io/io_error.h"
 #include "core/io/platform_files.h"
 #include "core/io/save/copy_file.h"
+#include "core/io/save/file_time.h"
 #include "core/io/save/kinds.h"
 #include "core/io/save/places.h"
 #include "core/io/save/staging.h"
@@ -68,8 +69,10 @@ private:
         }
         journal_.steps.push_back(
             {kind, prefix_ + key, std::move(other), is_as_found && !is_move ? found : FileStamp{}});
-        return staging_->path() / std::to_string(journal_.steps.size() - 1);
+        return staged_path(journal_.steps.size() - 1);
     }
+
+    fs::path staged_path(std::size_t step) const { return staging_->path() / std::to_string(step); }
 
     fs::path stage(const std::string& key, std::span<const std::byte> content) {
         fs::path path = add_step(CommitStep::Kind::Put, key);
@@ -94,7 +97,13 @@ private:
         return *writer;
     }
 
-    void do_prepare() override { sync_staged(*staging_, progress()); }
+    void do_prepare() override {
+        for (std::size_t step = 0; step < journal_.steps.size(); ++step) {
+            const FileStamp& before = journal_.steps[step].before;
+            if (before.size_bytes >= 0 && !move_time_on(staged_path(step), before.modified_ns)) break;
+        }
+        sync_staged(*staging_, progress());
+    }
 
     std::shared_ptr<const File> do_commit() override {
         if (!journal_.steps.empty()) commit_staged(journal_, *staging_, [&] { unfinished_flag() = true; });

@@ -284,6 +284,31 @@ private slots:
         }
     }
 
+    void a_successor_from_the_same_clock_tick_is_told_from_the_old_file() {
+        for (const char* const marker : {"zarr.json", "model.safetensors.index.json"}) {
+            const ScratchFolder folder;
+            for (const char* const name : {marker, "a", "b"}) folder.write(name, "1");
+            const auto stop_the_clock = [&, tick = fs::last_write_time(folder / "a")] {
+                for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder.path()))
+                    fs::last_write_time(entry.path(), tick);
+            };
+            const auto die_halfway = [&](platform::FileCall& call, int) {
+                if (call.kind == CallKind::Rename && call.destination->filename() == "b") ::_exit(77);
+            };
+            stop_the_clock();
+            QVERIFY(dies_in_child([&] {
+                Progress progress;
+                const auto save = begin_save(folder.path(), folder.path(), "folder", progress);
+                for (const char* const key : {"a", "b"}) save->put(key, span_of("2"));
+                stop_the_clock();
+                with_file_hook(die_halfway, [&] { save->commit(); });
+            }));
+            QCOMPARE(folder.read("a") + folder.read("b"), "21");
+            QCOMPARE(finish_interrupted_save(folder.path()), "an interrupted save was finished");
+            QCOMPARE(folder.read("a") + folder.read("b"), "22");
+        }
+    }
+
     void shards_keep_their_links_and_a_copy_leaves_them_alone() {
         const ScratchFolder folder;
         write_shards(folder);

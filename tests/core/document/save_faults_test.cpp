@@ -57,6 +57,9 @@ class Trial {
 public:
     Trial(const ScratchFolder& sample, const std::string& name, Way way) : way_(way) {
         fs::copy(sample.path(), folder_ / "old", fs::copy_options::recursive);
+        // A file from the present tick of the clock would add operations to its save.
+        for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder_.path()))
+            fs::last_write_time(entry.path(), entry.last_write_time() - std::chrono::hours(1));
         path_ = target_ = folder_ / "old" / fs::path(name).filename();
         if (way == Way::SaveAs) {
             fs::create_directory(folder_ / "new");
