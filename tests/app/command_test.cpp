@@ -10,6 +10,7 @@
 
 #include "app/commands.h"
 #include "core/document/history_text.h"
+#include "tests/app/program_run.h"
 #include "tests/core/document/watched_gpu.h"
 #include "tests/support/failure.h"
 #include "tests/support/test_files.h"
@@ -20,12 +21,6 @@ using namespace loupe::test;
 namespace fs = std::filesystem;
 
 namespace {
-
-struct Outcome {
-    int status = -1;
-    QString output;
-    QString errors;
-};
 
 std::string npy_of(const std::string& descr, const std::string& shape, const std::string& data) {
     return npy_bytes("{'descr': '" + descr + "', 'fortran_order': False, 'shape': " + shape + "}", data);
@@ -50,24 +45,11 @@ QString requoted(QString json) {
 class CommandTest : public QObject {
     Q_OBJECT
 
-    void start(QProcess& process, const QStringList& arguments, const QString& program = LOUPE_PROGRAM) const {
-        process.setWorkingDirectory(QString::fromStdString(folder_->path().string()));
-        process.start(program, arguments);
+    Answer run(const QStringList& arguments, const QString& program = LOUPE_PROGRAM) const {
+        return run_program(arguments, folder_->path(), program);
     }
 
-    Outcome run(const QStringList& arguments, const QString& program = LOUPE_PROGRAM) const {
-        QProcess process;
-        start(process, arguments, program);
-        if (!process.waitForFinished() || process.exitStatus() != QProcess::NormalExit) return {};
-        return {process.exitCode(), process.readAllStandardOutput(), process.readAllStandardError()};
-    }
-
-    bool refuses(const QStringList& arguments, const QString& words) const {
-        const Outcome outcome = run(arguments);
-        if (outcome.status == 2 && outcome.output.isEmpty() && outcome.errors.contains(words)) return true;
-        qWarning() << outcome.status << outcome.output << outcome.errors;
-        return false;
-    }
+    bool refuses(const QStringList& arguments, const QString& words) const { return run(arguments).is_refusal(words); }
 
     /// A file of zeros that takes no room on the disk.
     void write_sparse(const char* name, std::int64_t size) const {
@@ -109,7 +91,7 @@ private slots:
     }
 
     void an_edit_that_selects_nothing_says_so() {
-        const Outcome outcome = run({"edit", "m::fc.weight", "-e", "x[2:] = 0"});
+        const Answer outcome = run({"edit", "m::fc.weight", "-e", "x[2:] = 0"});
         QCOMPARE(outcome.errors, "tensorloupe: m: x[2:] = 0 selects no element\n");
         QCOMPARE(outcome.status, 0);
     }
@@ -281,7 +263,7 @@ private slots:
     void control_characters_from_a_file_are_escaped() {
         folder_->write("a", safetensors_bytes("{'\\u001b[2J\\u009b\\n':{'dtype':'\\u0007'},'b':1}", ""));
         for (const QStringList& arguments : {QStringList{"ls", "a"}, {"ls", "a", "--json"}, {"cat", "a"}}) {
-            const Outcome outcome = run(arguments);
+            const Answer outcome = run(arguments);
             const QString all = outcome.output + outcome.errors;
             QVERIFY(all.contains("[2J\\u009b"));
             QVERIFY(!all.contains(QChar(0x1b)) && !all.contains(QChar(0x9b)) && !all.contains(QChar(7)));
@@ -291,10 +273,10 @@ private slots:
     void a_closed_pipe_is_quiet_and_a_full_output_is_an_error() {
         if (QSysInfo::productType() == "windows") QSKIP("this needs a POSIX shell, or signals");
         write_sparse("a", std::int64_t{1} << 36);
-        const Outcome closed =
+        const Answer closed =
             run({"-c", "{ \"$0\" cat a --json; echo status $? >&2; } | head -c 3", LOUPE_PROGRAM}, "sh");
         QCOMPARE(closed.errors, "status 0\n");
-        const Outcome full = run({"-c", "ulimit -f 1; exec \"$0\" cat a --json > out", LOUPE_PROGRAM}, "sh");
+        const Answer full = run({"-c", "ulimit -f 1; exec \"$0\" cat a --json > out", LOUPE_PROGRAM}, "sh");
         QCOMPARE(full.status, 2);
         QVERIFY(full.errors.contains("cannot write to the standard output"));
     }
@@ -304,7 +286,8 @@ private slots:
         write_sparse("a", std::int64_t{1} << 32);
         const auto before = fs::last_write_time(folder_->path() / "a");
         QProcess process;
-        start(process, {"edit", "a", "-e", "x[...] = 1"});
+        process.setWorkingDirectory(QString::fromStdString(folder_->path().string()));
+        process.start(LOUPE_PROGRAM, {"edit", "a", "-e", "x[...] = 1"});
         while (folder_->listing() == "a m" && !process.waitForFinished(1)) {
         }
         process.terminate();
@@ -326,7 +309,7 @@ private slots:
 
         fs::permissions(folder_->write("tensorloupe-window", "#!/bin/sh\nprintf '%s|' \"$@\"\nexit 5\n"),
                         fs::perms::owner_all);
-        const Outcome outcome = run({"m", "-v", "x[0, 1]"}, copy);
+        const Answer outcome = run({"m", "-v", "x[0, 1]"}, copy);
         QCOMPARE(outcome.output, "m|-v|x[0, 1]|");
         QCOMPARE(outcome.status, 5);
     }

@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "tests/app/program_run.h"
 #include "tests/core/formats/hdf5/samples.h"
 #include "tests/support/test_files.h"
 
@@ -13,16 +14,6 @@ using namespace loupe;
 using namespace loupe::test;
 
 namespace {
-
-struct Answer {
-    int status = -1;
-    QString output;
-    QString errors;
-
-    QJsonValue operator[](const char* key) const {
-        return QJsonDocument::fromJson(output.toUtf8()).object().value(key);
-    }
-};
 
 Tensor matrix(const std::vector<float>& values, const Shape& shape = {2, 3}) {
     return Tensor::from_data_and_shape(values, shape);
@@ -42,19 +33,10 @@ class DiffCommandTest : public QObject {
     Q_OBJECT
 
     Answer diff(const QStringList& arguments) const {
-        QProcess process;
-        process.setWorkingDirectory(QString::fromStdString(folder_.path().string()));
-        process.start(LOUPE_PROGRAM, QStringList{"diff"} + arguments);
-        if (!process.waitForFinished() || process.exitStatus() != QProcess::NormalExit) return {};
-        return {process.exitCode(), process.readAllStandardOutput(), process.readAllStandardError()};
+        return run_program(QStringList{"diff"} + arguments, folder_.path());
     }
 
-    bool refuses(const QStringList& arguments, const QString& words) const {
-        const Answer answer = diff(arguments);
-        if (answer.status == 2 && answer.output.isEmpty() && answer.errors.contains(words)) return true;
-        qWarning() << answer.status << answer.output << answer.errors;
-        return false;
-    }
+    bool refuses(const QStringList& arguments, const QString& words) const { return diff(arguments).is_refusal(words); }
 
     template <class T>
     void write_npy(const char* name, const std::string& descr, const std::vector<T>& values) const {

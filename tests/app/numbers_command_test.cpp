@@ -6,6 +6,7 @@
 
 #include <cmath>
 
+#include "tests/app/program_run.h"
 #include "tests/core/formats/hdf5/samples.h"
 
 using namespace loupe;
@@ -13,21 +14,8 @@ using namespace loupe::test;
 
 namespace {
 
-struct Outcome {
-    int status = -1;
-    QString output;
-    QString errors;
-
-    QJsonValue operator[](const char* key) const {
-        return QJsonDocument::fromJson(output.toUtf8()).object().value(key);
-    }
-};
-
-Outcome run(const QString& subcommand, const Sample& sample, const QStringList& more = {}) {
-    QProcess process;
-    process.start(LOUPE_PROGRAM, QStringList{subcommand, QString::fromStdString(sample.path())} + more);
-    if (!process.waitForFinished() || process.exitStatus() != QProcess::NormalExit) return {};
-    return {process.exitCode(), process.readAllStandardOutput(), process.readAllStandardError()};
+Answer run(const QString& subcommand, const Sample& sample, const QStringList& more = {}) {
+    return run_program(QStringList{subcommand, QString::fromStdString(sample.path())} + more);
 }
 
 void write_model(hid_t file) {
@@ -70,7 +58,7 @@ private slots:
     }
 
     void stats_gives_json() {
-        const Outcome all = run("stats", model_, {"--json", "--histogram"});
+        const Answer all = run("stats", model_, {"--json", "--histogram"});
         QVERIFY(all.status == 0 && all.output.contains(R"("max": 9223372036854775807,)"));
         const QJsonValue weight = all["tensors"][1];
         QVERIFY(weight["count"] == 6 && weight["mean"] == 2 && weight["std"] == std::sqrt(2.5));
@@ -80,24 +68,24 @@ private slots:
     }
 
     void find_lists_matches_across_tensors() {
-        const Outcome text = run("find", model_, {"--where", "x >= 3", "--limit", "2"});
+        const Answer text = run("find", model_, {"--where", "x >= 3", "--limit", "2"});
         QCOMPARE(text.output,
                  "fc/bias[0] = 9223372036854775807\nfc/weight[0, 2] = 3.0\n3 matches, 2 listed; --limit lists more\n");
         QCOMPARE(text.status, 0);
-        const Outcome json = run("find", model_, {"--where", "isnan(x)", "-v", "x.T", "--json"});
+        const Answer json = run("find", model_, {"--where", "isnan(x)", "-v", "x.T", "--json"});
         QVERIFY(json["count"] == 2 && json["matches"][0]["index"] == (QJsonArray{1, 0}));
         QVERIFY(json["matches"][1]["name"] == "lost" && json["matches"][1]["value"] == "NaN");
-        const Outcome none = run("find", model_, {"--where", "2", "--json"});
+        const Answer none = run("find", model_, {"--where", "2", "--json"});
         QVERIFY(none.status == 1 && none["count"] == 0 && none["matches"] == QJsonArray());
     }
 
     void mistakes_exit_with_2() {
-        const Outcome condition = run("find", model_, {"--where", "x > six"});
+        const Answer condition = run("find", model_, {"--where", "x > six"});
         QVERIFY(condition.status == 2 && condition.errors.endsWith("  x > six\n      ^^^\n"));
         QVERIFY(run("find", model_).errors.contains("--where is required"));
         QVERIFY(run("find", model_, {"--where", "nan", "--limit", "-1"}).errors.contains("--limit"));
         QVERIFY(run("stats", model_, {"-t", "fc/wieght"}).errors.contains("did you mean 'fc/weight'"));
-        const Outcome view = run("stats", model_, {"-v", "x[1]", "--json"});
+        const Answer view = run("stats", model_, {"-v", "x[1]", "--json"});
         QVERIFY(view.status == 2 && view.errors.contains("a.h5: lost: index 1 is out of bounds"));
         QVERIFY(view["tensors"][1]["max"] == 4 && view["tensors"][2]["error"].isString());
     }
@@ -108,7 +96,7 @@ private slots:
             create_dataset(file, "name", H5T_C_S1, {3});
             check(H5Lcreate_soft("/nowhere", file, "nothing", H5P_DEFAULT, H5P_DEFAULT));
         });
-        const Outcome all = run("stats", sample, {"--json"});
+        const Answer all = run("stats", sample, {"--json"});
         QVERIFY(all.status == 0 && all["tensors"][3]["error"].isString() && all["tensors"][4]["error"].isString());
         QCOMPARE(run("find", sample, {"--where", "2"}).status, 1);
         QCOMPARE(run("stats", sample, {"-t", "name"}).status, 2);
@@ -120,20 +108,20 @@ private slots:
             write_dataset(file, "w", values.view(), chunked({4}, {H5Z_FILTER_FLETCHER32}));
         });
         sample.overwrite(static_cast<std::int64_t>(sample.bytes().find("data")), "X");
-        const Outcome stats = run("stats", sample, {"--json"});
+        const Answer stats = run("stats", sample, {"--json"});
         QVERIFY(stats.status == 2 && stats["tensors"][0]["unreadable"] == 4 && stats["tensors"][0]["max"] == 1);
         QVERIFY(stats.errors.contains("a.h5: w: 4 values are left out: the chunk [4:8] cannot be read"));
-        const Outcome found = run("find", sample, {"--where", "> 1", "--json"});
+        const Answer found = run("find", sample, {"--where", "> 1", "--json"});
         QVERIFY(found.status == 2 && found["errors"][0]["name"] == "w");
     }
 
     void enums_count_as_their_integers() {
         const Sample sample([](hid_t file) { write_every_type(file); });
-        const Outcome stats = run("stats", sample, {"-t", "enum", "--json"});
+        const Answer stats = run("stats", sample, {"-t", "enum", "--json"});
         QVERIFY(stats.status == 0 && stats["tensors"][0]["min"] == -1 && stats["tensors"][0]["max"] == 256);
         QVERIFY(run("find", sample, {"--where", "x == -1"}).output.contains("enum[0] = -1\n"));
         for (const char* subcommand : {"ls", "cat"}) {
-            const Outcome json = run(subcommand, sample, {"-t", "enum", "--json"});
+            const Answer json = run(subcommand, sample, {"-t", "enum", "--json"});
             QVERIFY(json.output.contains(R"("dtype": "int16", "enum": {"BLUE": -1, "RED": 256})"));
         }
         QCOMPARE(run("cat", sample, {"-t", "enum", "--json"})["values"], (QJsonArray{-1, 256}));
@@ -161,7 +149,7 @@ private slots:
                 write_values(dataset, ConstTensorView(&value, {1, 1}), {i * 1'000'003, i * i * 1234});
             create_dataset(file, "x", H5T_NATIVE_FLOAT, {1'000'000'000, 1'000'000'000});
         });
-        const Outcome found = run("find", sample, {"-v", "x.T[::-1]", "--where", "3", "--json"});
+        const Answer found = run("find", sample, {"-v", "x.T[::-1]", "--where", "3", "--json"});
         QVERIFY(found["count"] == 900 && found["matches"][0]["index"] == (QJsonArray{459'999, 900'002'700}));
     }
 };

@@ -12,6 +12,7 @@
 
 #include "app/link/open_message.h"
 #include "app/link/window_link.h"
+#include "tests/app/program_run.h"
 #include "tests/ui/window_driver.h"
 #include "ui/common/text.h"
 
@@ -23,12 +24,6 @@ using app::WindowLink;
 namespace fs = std::filesystem;
 
 namespace {
-
-struct Ending {
-    int status = -1;
-    QString output;
-    QString errors;
-};
 
 /// Runs `work` on another thread, as another process would, while this one answers.
 template <class Work>
@@ -81,14 +76,8 @@ class WindowStartTest : public QObject {
         return *folder_ / parent / ("tensorloupe-" + std::to_string(::geteuid()));
     }
 
-    Ending start(const QStringList& arguments) const {
-        return elsewhere([&] {
-            QProcess process;
-            process.setWorkingDirectory(ui::path_text(folder_->path()));
-            process.start(LOUPE_PROGRAM, arguments);
-            if (!process.waitForFinished() || process.exitStatus() != QProcess::NormalExit) return Ending();
-            return Ending{process.exitCode(), process.readAllStandardOutput(), process.readAllStandardError()};
-        });
+    Answer start(const QStringList& arguments) const {
+        return elsewhere([&] { return run_program(arguments, folder_->path()); });
     }
 
     /// It has no number, so no server is ever tried.
@@ -234,7 +223,7 @@ private slots:
     }
 
     void without_a_display_it_points_to_the_subcommands() {
-        const Ending none = start({"a.npy"});
+        const Answer none = start({"a.npy"});
         QCOMPARE(none.status, 2);
         QVERIFY(none.errors.startsWith("tensorloupe: there is no display"));
         QVERIFY(none.errors.contains("`tensorloupe ls FILE`"));
@@ -242,7 +231,7 @@ private slots:
         QVERIFY(start({"a.npy", "--screenshot", "a.png"}).errors.contains("QT_QPA_PLATFORM=offscreen"));
 
         name_a_display();
-        const Ending unreachable = start({"a.npy"});
+        const Answer unreachable = start({"a.npy"});
         QCOMPARE(unreachable.status, 2);
         QVERIFY2(unreachable.errors.contains("`tensorloupe ls FILE`"), qPrintable(unreachable.errors));
 
