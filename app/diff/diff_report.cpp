@@ -16,10 +16,6 @@ namespace {
 using compare::Outcome;
 using compare::Verdict;
 
-std::string_view result_word(const Outcome& outcome) {
-    return outcome.is_only_rounding() ? "rounding" : to_string(outcome.verdict);
-}
-
 std::string label_of(const compare::Pair& pair) {
     const bool has_two_names = pair.a && pair.b && !pair.b->name.empty() && pair.b->name != pair.name();
     const std::string label = has_two_names ? pair.name() + " = " + pair.b->name : pair.name();
@@ -65,7 +61,7 @@ Cells figure_cells(const compare::Figures& figures) {
 std::string totals_of(std::span<const ComparedPair> rows) {
     std::vector<std::pair<std::string_view, std::int64_t>> counts;
     for (const ComparedPair& row : rows) {
-        const std::string_view word = result_word(row.outcome);
+        const std::string_view word = row.outcome.word();
         auto found = std::ranges::find(counts, word, &decltype(counts)::value_type::first);
         if (found == counts.end()) found = counts.emplace(found, word, 0);
         ++found->second;
@@ -112,7 +108,7 @@ std::string pair_json(const ComparedPair& row) {
     const auto& [pair, outcome] = row;
     std::string text =
         fmt::format(R"({{"name": {}, "equal": {}, "result": "{}", {}, "a": {}, "b": {})", quoted_text(pair->name()),
-                    outcome.is_equal(), result_word(outcome), figures_json(outcome.figures),
+                    outcome.is_equal(), outcome.word(), figures_json(outcome.figures),
                     side_json(pair->a.value(), outcome.a), side_json(pair->b.value(), outcome.b));
     if (!outcome.reason.empty()) text += R"(, "error": )" + quoted_text(outcome.reason);
     if (!outcome.suggested_view_b.empty()) text += R"(, "suggested_view_b": )" + quoted_text(outcome.suggested_view_b);
@@ -127,8 +123,7 @@ std::string diff_table(std::span<const ComparedPair> rows, bool lists_equal) {
     bool has_figures = false;
     for (const ComparedPair& row : rows) {
         if (row.outcome.is_equal() && !lists_equal) continue;
-        Cells& cells =
-            table.emplace_back(Cells{label_of(*row.pair), std::string(result_word(row.outcome)), dtypes_of(row)});
+        Cells& cells = table.emplace_back(Cells{label_of(*row.pair), std::string(row.outcome.word()), dtypes_of(row)});
         const bool is_whole = row.outcome.figures && row.outcome.verdict != Verdict::Unreadable;
         const Cells rest = is_whole ? figure_cells(*row.outcome.figures) : Cells{remark_on(row)};
         cells.insert(cells.end(), rest.begin(), rest.end());

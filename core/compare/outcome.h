@@ -47,6 +47,8 @@ struct Outcome {
     bool is_equal() const { return verdict == Verdict::Equal || verdict == Verdict::DTypesDiffer; }
     /// Whether it differs, but only as far as rounding to the shorter dtype explains.
     bool is_only_rounding() const { return verdict == Verdict::Differs && figures && figures->is_only_rounding; }
+    /// "rounding", or else the verdict's.
+    std::string_view word() const { return is_only_rounding() ? "rounding" : to_string(verdict); }
 };
 
 /// A strict weak order, worst first: unreadable, incomparable, other shapes; then mismatches, those with NaN first and

@@ -23,12 +23,6 @@ std::string size_text(double size_bytes) {
     return fmt::format("{:.{}f} {}", size_bytes, unit == 0 ? 0 : 1, units[unit]);
 }
 
-std::string lower_case(std::string_view text) {
-    std::string result(text);
-    for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    return result;
-}
-
 std::string counted(std::int64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }

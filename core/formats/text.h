@@ -14,9 +14,6 @@ std::string abbreviated(std::string_view text, std::size_t limit_bytes);
 /// "96 B", "1.5 GiB"
 std::string size_text(double size_bytes);
 
-/// Of ASCII letters only, whatever the locale.
-std::string lower_case(std::string_view text);
-
 /// "1 tensor", "2 tensors"
 std::string counted(std::int64_t count, std::string_view noun);
 

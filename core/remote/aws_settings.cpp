@@ -7,6 +7,7 @@
 #include "core/remote/settings_files.h"
 #include "core/remote/url.h"
 #include "core/tensor/literal.h"
+#include "core/tensor/utf8.h"
 
 namespace loupe::remote {
 namespace {
@@ -25,7 +26,7 @@ bool add_section(Section& values, const std::string& path, const std::string& na
             is_inside = trimmed(line.substr(1, line.find(']') - 1)) == name;
             was_found |= is_inside;
         } else if (is_inside && equals != std::string::npos && !line.starts_with('#') && !line.starts_with(';')) {
-            values.try_emplace(folded(trimmed(line.substr(0, equals))), trimmed(line.substr(equals + 1)));
+            values.try_emplace(lower_case(trimmed(line.substr(0, equals))), trimmed(line.substr(equals + 1)));
         }
     }
     return was_found;

@@ -20,7 +20,14 @@ class Site;
 /// A server that gives a large file only as a whole.
 class NoRanges : public Error {
 public:
-    explicit NoRanges(const std::string& message) : Error(ErrorKind::NotImplemented, message) {}
+    explicit NoRanges(const std::string& cause)
+        : Error(ErrorKind::NotImplemented, cause + ", as with `curl -LO`"), cause_bytes_(cause.size()) {}
+
+    /// The message without its advice, for a caller that offers the download itself.
+    std::string cause() const { return {what(), cause_bytes_}; }
+
+private:
+    std::size_t cause_bytes_;
 };
 
 /// A file or a folder on a server. Safe from several threads. Errors start with `shown()`.

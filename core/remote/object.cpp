@@ -50,8 +50,7 @@ Piece piece_in(const Reply& reply, const Location& location) {
         std::sscanf(reply.header("content-range").c_str(), "bytes %18" SCNd64 "-%18" SCNd64 "/%18" SCNd64,
                     &piece.offset_bytes, &last, &piece.file_bytes) == 3;
     if (reply.is_cut || (reply.status == 206 && !has_range)) {
-        throw NoRanges(location.shown() +
-                       ": the server cannot send a part of a file, so it must be downloaded first, as with `curl -LO`");
+        throw NoRanges(location.shown() + ": the server cannot send a part of a file, so it must be downloaded first");
     }
     if (has_range && (piece.offset_bytes < 0 || last >= piece.file_bytes || reply.body.empty() ||
                       last - piece.offset_bytes + 1 != std::ssize(reply.body)))

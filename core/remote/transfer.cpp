@@ -14,6 +14,7 @@
 #include "core/jobs/current_stop.h"
 #include "core/remote/curl_library.h"
 #include "core/remote/url.h"
+#include "core/tensor/utf8.h"
 
 namespace loupe::remote {
 namespace {
@@ -165,7 +166,7 @@ private:
         const std::size_t colon = line.find(':');
         const std::size_t start = line.find_first_not_of(" \t\r\n", colon + 1);
         if (colon == std::string_view::npos || start == std::string_view::npos) return true;
-        const std::string name = folded(line.substr(0, colon));
+        const std::string name = lower_case(line.substr(0, colon));
         reply_.headers[name] = line.substr(start, line.find_last_not_of(" \t\r\n") + 1 - start);
         return true;
     }

@@ -6,6 +6,7 @@
 #include <charconv>
 
 #include "core/tensor/error.h"
+#include "core/tensor/utf8.h"
 
 namespace loupe::remote {
 namespace {
@@ -14,7 +15,7 @@ constexpr std::string_view after_scheme = "://";
 
 std::string scheme_of(std::string_view text) {
     const std::size_t end = text.find(after_scheme);
-    return end == std::string_view::npos ? "" : folded(text.substr(0, end));
+    return end == std::string_view::npos ? "" : lower_case(text.substr(0, end));
 }
 
 /// Cuts off what follows the first `mark`, and returns it.
@@ -49,12 +50,6 @@ bool has_broken_password(const Url& url) {
 
 }  // namespace
 
-std::string folded(std::string_view text) {
-    std::string lower(text);
-    for (char& letter : lower) letter = letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
-    return lower;
-}
-
 bool is_url(std::string_view text) {
     const std::string scheme = scheme_of(text);
     return scheme == "http" || scheme == "https" || scheme == "s3" || scheme == "hf";
@@ -84,7 +79,7 @@ Url Url::parse(std::string_view text) {
 bool Url::shares_server_with(const Url& other) const {
     const auto server = [](const Url& url) {
         const bool has_port = url.host.find(':', url.host.rfind(']') + 1) != std::string::npos;
-        return folded(url.origin()) + (has_port ? "" : url.scheme == "https" ? ":443" : ":80");
+        return lower_case(url.origin()) + (has_port ? "" : url.scheme == "https" ? ":443" : ":80");
     };
     return server(*this) == server(other);
 }

@@ -37,7 +37,4 @@ struct Url {
 std::string percent_encoded(std::string_view text, std::string_view kept = {});
 std::string percent_decoded(std::string_view text);
 
-/// With its ASCII letters in lower case.
-std::string folded(std::string_view text);
-
 }  // namespace loupe::remote

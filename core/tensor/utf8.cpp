@@ -74,4 +74,10 @@ std::string encode_utf8(std::u32string_view characters) {
     return text;
 }
 
+std::string lower_case(std::string_view text) {
+    std::string result(text);
+    for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return result;
+}
+
 }  // namespace loupe

@@ -20,4 +20,7 @@ std::u32string decode_utf8(std::string_view text);
 /// Throws InvalidArgument for any other number that is no character.
 std::string encode_utf8(std::u32string_view characters);
 
+/// Of ASCII letters only, whatever the locale.
+std::string lower_case(std::string_view text);
+
 }  // namespace loupe

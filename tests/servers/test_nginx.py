@@ -87,7 +87,7 @@ def test_https_needs_a_trusted_certificate_and_does_not_step_down(nginx, program
 
 def test_without_ranges_only_a_small_file_opens(nginx, program):
     assert program.query("ls", nginx.url + "/whole/weather.nc")["tensors"]
-    assert "must be downloaded first" in program.refusal("ls", nginx.url + "/whole/a+b c=é.npy")
+    assert "downloaded first, as with `curl -LO`" in program.refusal("ls", nginx.url + "/whole/a+b c=é.npy")
 
 
 def test_what_is_missing_says_what_to_check(nginx, program):

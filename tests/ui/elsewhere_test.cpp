@@ -111,7 +111,7 @@ private slots:
         server_.meddle([this](const auto& request, auto& reply) { reply = server_.whole_file(request.target); });
         WindowDriver user;
         open_address(user, url("a.npy"));
-        QVERIFY(user.notice().contains("must be downloaded"));
+        QVERIFY(user.notice().contains("must be downloaded") && !user.notice().contains("curl"));
         QVERIFY(user.choose_file([&] { user.take_offer("Download…"); }, user.folder() / "b.npy"));
         user.settle();
         QCOMPARE(user.model().document()->path(), user.folder() / "b.npy");

@@ -189,7 +189,7 @@ QString PairTable::text(int row, int column) const {
         return outcome != nullptr && outcome->a ? shape_text(outcome->a->shape) : shape ? shape_text(*shape) : "";
     }
     if (outcome == nullptr) return column == Result ? "…" : "";
-    if (column == Result) return result_text(*outcome);
+    if (column == Result) return text_of(outcome->word());
     if (outcome->figures) return figure_text(static_cast<Figure>(column - FirstFigure), *outcome->figures);
     return column == FirstFigure ? note_of(*outcome) : QString();
 }

@@ -62,10 +62,6 @@ std::optional<Dims> figure_place(Figure figure, const compare::Figures& figures)
     return is_worst ? figures.worst_mismatch : std::nullopt;
 }
 
-QString result_text(const compare::Outcome& outcome) {
-    return outcome.is_only_rounding() ? "rounding" : text_of(compare::to_string(outcome.verdict));
-}
-
 QColor result_color(const compare::Outcome& outcome) {
     if (outcome.is_equal() || outcome.is_only_rounding()) return theme().muted;
     if (outcome.verdict == Verdict::OnlyInA || outcome.verdict == Verdict::OnlyInB) return theme().accent;

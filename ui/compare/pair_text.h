@@ -21,8 +21,6 @@ QString figure_text(Figure figure, const compare::Figures& figures);
 /// The element that it points to, if any.
 std::optional<Dims> figure_place(Figure figure, const compare::Figures& figures);
 
-/// A word or two, and their colour.
-QString result_text(const compare::Outcome& outcome);
 QColor result_color(const compare::Outcome& outcome);
 /// Why there are no figures, and what would help.
 QString note_of(const compare::Outcome& outcome);

@@ -130,7 +130,7 @@ void Workspace::open_next() {
                         std::exchange(outcome.document, own.document ? own.document : open_watched(own, progress));
                 }
             } catch (const remote::NoRanges& error) {
-                return Outcome{.error = error.what(), .needs_download = true};
+                return Outcome{.error = text_of(error.cause()), .needs_download = true};
             } catch (const Error& error) {
                 throw_if_stopped(progress.stop());
                 return Outcome{.error = error.what(), .is_unrecognised = is_of_unknown_format(own)};

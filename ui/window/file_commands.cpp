@@ -73,8 +73,7 @@ void FileCommands::offer_download(const std::filesystem::path& url, const QStrin
                 if (error->kind() != ErrorKind::Cancelled) emit failed(error->what());
             });
     };
-    // The message ends in a command that does the same.
-    emit failed(message.section(", as with", 0, 0), {{"Download…", download}});
+    emit failed(message, {{"Download…", download}});
 }
 
 void FileCommands::ask_open() {
