@@ -166,7 +166,7 @@ bool FileSource::lend(const scan::Loan& loan) const {
     if (!swap_.is_empty() || patch_bytes < long_row_bytes || patch_bytes > most_mapped_bytes / patches.count) {
         return false;
     }
-    if (patches.length == positions.num_elements() && lend_from_disk(positions, loan)) return true;
+    if (lend_from_disk(positions, loan)) return true;
     if (!file_->is_remote()) prefetch(positions);
     return file_->try_read_mapped(extent_of(positions), [&](const std::byte* data) {
         loan.use(ConstTensorView(data, Layout(positions.shape(), positions.strides()), dtype_));
@@ -176,6 +176,8 @@ bool FileSource::lend(const scan::Loan& loan) const {
 /// Threads that read a cold file at once spoil the system's read-ahead, and take twice as long as one alone.
 bool FileSource::lend_from_disk(const Layout& positions, const scan::Loan& loan) const {
     const platform::Extent extent = extent_of(positions);
+    // What has gaps is not read in one go.
+    if (extent.size_bytes != positions.num_elements() * dtype_.item_bytes()) return false;
     if (cold_loans_ <= 0) {
         if (!file_->is_cold(extent)) return false;
         cold_loans_ = loans_per_look;

@@ -89,16 +89,21 @@ private slots:
         check_file_source({90, 3, 600}, DType::Int64, 128, false);
     }
 
-    void a_cold_file_lends_what_it_has_read() {
-        const Tensor values = noise_tensor({9, 40, 300}, DType::Float32);
+    void a_cold_file_lends_what_it_can_read_in_one_go() {
+        const Tensor values = noise_tensor({4, 9, 1280}, DType::Float32);
         const auto file = std::make_shared<WatchedBytes>("head" + bytes_of(values.view(), false));
         file->seems_cold = true;
         const FileSource source(file, {4}, values.shape(), values.dtype());
-        const Region region{{2, 5, 1}, {0, 40, 1}, {0, 300, 1}};
-        std::string lent;
-        const std::function use = [&](const ConstTensorView& view) { lent = bytes_of(view, false); };
-        QVERIFY(source.lend({region, use, std::stop_token(), region.num_elements()}));
-        QVERIFY(lent == bytes_of(values.view().slice(region), false));
+        const auto lent_of = [&](const Region& region) {
+            std::string lent;
+            const std::function use = [&](const ConstTensorView& view) { lent = bytes_of(view, false); };
+            return source.lend({region, use, std::stop_token(), region.num_elements()}) ? lent : "nothing";
+        };
+        const Region whole_rows{{1, 2, 1}, {0, 9, 1}, {0, 1280, 1}};
+        QVERIFY(lent_of(whole_rows) == bytes_of(values.view().slice(whole_rows), false));
+        // It has as many elements as each of its four runs spans.
+        QVERIFY(lent_of({{0, 4, 1}, {0, 4, 1}, {0, 256, 1}}) == "nothing");
+        QVERIFY(lent_of({{1, 3, 1}, {0, 9, 1}, {1, 640, 2}}) == "nothing");
     }
 
     void reads_a_last_axis_across_a_huge_sparse_file() {
