@@ -16,8 +16,11 @@ namespace {
 constexpr std::int64_t group_bytes = 128;
 /// Fewer elements are quick however they lie.
 constexpr std::int64_t fewest_elements = 2048;
-/// The groups of a screenful of tiles must fit the cache together.
-constexpr std::int64_t groups_in_budget = 24;
+/// Groups that do not fit the cache together would push each other out before their second use. Those of the next
+/// slices need as much again.
+constexpr std::int64_t screens_in_budget = 2;
+/// A tile that this many reads have passed by has left the screen.
+constexpr std::int64_t most_idle_reads = 1024;
 constexpr std::int64_t longest_step = 4;
 constexpr std::size_t most_trails = 4096;
 
@@ -50,6 +53,9 @@ private:
         /// Tells its groups from those of the others.
         std::int64_t number = 0;
         std::int64_t last_index = 0;
+        std::int64_t last_read = 0;
+        /// What its group may take of the cache; 0 if it gets none.
+        std::int64_t share_bytes = 0;
     };
 
     void do_read(const Region& region, const TensorView& destination, const std::stop_token& stop) const override {
@@ -63,26 +69,42 @@ private:
         return true;
     }
 
-    /// Notes the read, and returns the trail as it was.
-    Trail follow(const Layout& first_slice, std::int64_t index) const {
+    /// Notes the read. Returns the trail's number, and whether it should make a group.
+    std::pair<std::int64_t, bool> follow(const Layout& first_slice, std::int64_t index) const {
         const std::lock_guard lock(mutex_);
         if (trails_.size() > most_trails) trails_.clear();
-        Trail& trail = trails_.try_emplace(first_slice, Trail{++trail_count_, index}).first->second;
-        return std::exchange(trail, {trail.number, index});
+        ++read_count_;
+        Trail& trail = trails_.try_emplace(first_slice, Trail{read_count_, index}).first->second;
+        const std::int64_t step = std::abs(index - std::exchange(trail.last_index, index));
+        const bool is_stepping = step > 0 && step <= longest_step;
+        const std::int64_t size_bytes = first_slice.num_elements() * group_bytes;
+        trail.last_read = read_count_;
+        if (is_stepping && trail.share_bytes == 0 && size_bytes <= unshared_bytes()) trail.share_bytes = size_bytes;
+        return {trail.number, is_stepping && trail.share_bytes > 0};
+    }
+
+    /// Takes back the shares of idle trails first.
+    std::int64_t unshared_bytes() const {
+        std::int64_t room_bytes = cache_->budget_bytes() / screens_in_budget;
+        for (auto& [place, trail] : trails_) {
+            if (read_count_ - trail.last_read > most_idle_reads) trail.share_bytes = 0;
+            room_bytes -= trail.share_bytes;
+        }
+        return room_bytes;
     }
 
     bool try_use_group(const Layout& positions, const std::function<void(const ConstTensorView&)>& use,
                        const std::stop_token& stop) const {
         const std::int64_t count = positions.num_elements();
         if (current_priority() > Priority::Nearby || count < fewest_elements ||
-            count > cache_->budget_bytes() / groups_in_budget / group_bytes || !lies_across_last_axis(positions))
+            count > cache_->budget_bytes() / screens_in_budget / group_bytes || !lies_across_last_axis(positions))
             return false;
         const std::int64_t index = positions.offset() % depth_;
-        const Trail trail = follow({positions.shape(), positions.strides(), positions.offset() - index}, index);
+        const auto [trail, makes_group] =
+            follow({positions.shape(), positions.strides(), positions.offset() - index}, index);
         const std::int64_t first = index / width_ * width_;
-        const ChunkCache::Key key{owner_, trail.number * divide_up(depth_, width_) + index / width_};
-        const bool is_stepping = index != trail.last_index && std::abs(index - trail.last_index) <= longest_step;
-        if (!is_stepping && !cache_->find(key)) return false;
+        const ChunkCache::Key key{owner_, trail * divide_up(depth_, width_) + index / width_};
+        if (!makes_group && !cache_->find(key)) return false;
 
         const Chunk group = cache_->get(
             key, [&] { return read_group(positions, first - index, std::min(width_, depth_ - first), stop); }, stop);
@@ -115,7 +137,7 @@ private:
     mutable std::mutex mutex_;
     /// By the place in slice 0.
     mutable std::map<Layout, Trail> trails_;
-    mutable std::int64_t trail_count_ = 0;
+    mutable std::int64_t read_count_ = 0;
 };
 
 }  // namespace

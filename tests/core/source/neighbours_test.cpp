@@ -50,6 +50,29 @@ private slots:
         QCOMPARE(cache_->used_bytes(), 0);
     }
 
+    void tiles_beyond_the_cache_do_not_push_out_the_others() {
+        const PriorityScope tiles(Priority::Visible);
+        const Tensor values = noise_tensor({30, 2048, 32}, DType::Float32);
+        const auto file = std::make_shared<WatchedBytes>(bytes_of(values.view()));
+        constexpr std::int64_t tile_bytes = 2048 * 128;
+        const SourcePtr source =
+            keeping_neighbours(std::make_shared<FileSource>(file, FilePlacement{}, values.shape(), values.dtype()),
+                               std::make_shared<ChunkCache>(24 * tile_bytes));
+        const auto passes_for_step = [&](std::int64_t slice, std::int64_t first_tile) {
+            int passes = 0;
+            for (std::int64_t tile = first_tile; tile < 30; ++tile) {
+                source->read({{tile, 1, 1}, {0, 2048, 1}, {slice % 32, 1, 1}});
+                passes += file->read_bytes.exchange(0) > 0 ? 1 : 0;
+            }
+            return passes;
+        };
+        QCOMPARE(passes_for_step(0, 0) + passes_for_step(1, 0), 60);
+        QCOMPARE(passes_for_step(2, 0), 30 - 12);
+        // Once the first twenty have left the screen, the rest get their room.
+        for (std::int64_t slice = 3; slice < 120; ++slice) passes_for_step(slice, 20);
+        QCOMPARE(passes_for_step(120, 20), 0);
+    }
+
     void leaps_and_bulk_work_keep_nothing() {
         QCOMPARE(passes_for({0, 9, 1}), 9);
         const PriorityScope tiles(Priority::Visible);
