@@ -17,6 +17,8 @@ constexpr std::int64_t batch_size = 1024;
 constexpr std::int64_t decode_grain_bytes = 16 << 10;
 /// The chunks that one read decodes at once may take this much even under a smaller budget.
 constexpr std::int64_t least_decoding_bytes = 64 << 20;
+/// The most that a scan borrows of several chunks at once.
+constexpr std::int64_t most_lent_bytes = 16 << 20;
 
 Shape chunk_inside_shape(const BlockGrid& grid) {
     Dims dims = grid.block_shape().dims();
@@ -24,6 +26,16 @@ Shape chunk_inside_shape(const BlockGrid& grid) {
         dims[axis] = std::clamp<std::int64_t>(grid.shape()[axis], 1, dims[axis]);
     }
     return dims;
+}
+
+bool is_of_whole_chunks(const Region& region, const BlockGrid& grid) {
+    for (int axis = 0; axis < grid.shape().ndim(); ++axis) {
+        const auto [start, count, step] = region[axis];
+        const std::int64_t length = grid.block_shape()[axis];
+        const bool ends_whole = (start + count) % length == 0 || start + count == grid.shape()[axis];
+        if ((step != 1 && count > 1) || start % length != 0 || !ends_whole) return false;
+    }
+    return true;
 }
 
 template <class Item, class Action>
@@ -72,8 +84,13 @@ private:
 /// One call of `read`.
 class ChunkedSource::Read {
 public:
-    Read(const ChunkedSource& source, const Region& region, const TensorView& destination, const std::stop_token& stop)
-        : source_(source), pieces_(source.grid_, region), to_(pieces_, destination), stop_(stop) {}
+    Read(const ChunkedSource& source, const Region& region, const TensorView& destination, const std::stop_token& stop,
+         bool keeps_chunks = true)
+        : source_(source),
+          pieces_(source.grid_, region),
+          to_(pieces_, destination),
+          stop_(stop),
+          keeps_chunks_(keeps_chunks) {}
 
     void run() const {
         if (pieces_.size() == 1) return read_single();
@@ -157,7 +174,7 @@ private:
             for_each_in_parallel(group, grain, stop_, [&](std::int64_t piece) {
                 const std::int64_t chunk = pieces_.chunk(piece);
                 const auto load = [this, chunk] { return source_.decode(chunk); };
-                deliver(piece, source_.cache_->get(key(chunk), load, stop_));
+                deliver(piece, keeps_chunks_ ? source_.cache_->get(key(chunk), load, stop_) : load());
             });
         }
     }
@@ -166,6 +183,7 @@ private:
     ChunkPieces pieces_;
     PieceDestination to_;
     const std::stop_token& stop_;
+    bool keeps_chunks_;
 };
 
 ChunkedSource::ChunkedSource(BlockGrid grid, const Scalar& fill_value, std::shared_ptr<const ChunkStore> store,
@@ -198,13 +216,22 @@ bool ChunkedSource::divide(const Region& region, const Layout& places, const sca
 bool ChunkedSource::lend(const scan::Loan& loan) const {
     const Region& region = loan.region;
     const ChunkPieces pieces(grid_, region);
-    if (pieces.size() > 1) return false;
+    // A pass over more than the cache holds would only push out what is on screen, and then its own chunks.
+    const bool passes_by =
+        loan.scanned_count > cache_->budget_bytes() / 2 / dtype().item_bytes() && is_of_whole_chunks(region, grid_);
+    if (pieces.size() > 1) {
+        if (!passes_by || region.num_elements() > most_lent_bytes / dtype().item_bytes()) return false;
+        Tensor values = Tensor::uninitialized(region.shape(), dtype());
+        {
+            const StopScope scope(loan.stop);
+            Read(*this, region, values.view(), loan.stop, false).run();
+        }
+        loan.use(values.view());
+        return true;
+    }
     const ChunkCache::Key key{owner_, pieces.chunk(0)};
     const auto load_chunk = [&] { return load(key.index); };
-    // A pass over more than the cache holds would only push out what is on screen, and then its own chunks.
-    const bool passes_by = loan.scanned_count > cache_->budget_bytes() / 2 / dtype().item_bytes() &&
-                           region == grid_[key.index] && !cache_->find(key);
-    const Chunk chunk = passes_by ? load_chunk() : cache_->get(key, load_chunk, loan.stop);
+    const Chunk chunk = passes_by && !cache_->find(key) ? load_chunk() : cache_->get(key, load_chunk, loan.stop);
     if (!chunk.data) return false;
     Region inside = region;
     for (int axis = 0; axis < ndim(); ++axis) inside[axis].start %= grid_.block_shape()[axis];

@@ -197,6 +197,21 @@ private slots:
         QVERIFY(fixture.cache->used_bytes() < 256 * 256 * 8 + 1000);
     }
 
+    void a_scan_of_more_than_the_cache_holds_keeps_no_chunks() {
+        const Fixture fixture({100, 95}, {10, 10}, always, 50'000);
+        const auto lends_rightly = [&](const Region& region, std::int64_t scanned_count) {
+            std::vector<std::int64_t> lent;
+            const std::function use = [&](const ConstTensorView& view) { lent = view.to_vector<std::int64_t>(); };
+            return fixture.source->lend({region, use, std::stop_token(), scanned_count}) &&
+                   std::ssize(lent) == region.num_elements() &&
+                   lent.back() == Layout::row_major({100, 95}).slice(region).highest_position();
+        };
+        QVERIFY(lends_rightly({{10, 10, 1}, {90, 5, 1}}, 9500) && lends_rightly({{10, 20, 1}, {0, 95, 1}}, 9500));
+        QCOMPARE(fixture.cache->used_bytes(), 0);
+        // The rest of these chunks may be wanted next, and a small scan may be repeated.
+        QVERIFY(!lends_rightly({{10, 15, 1}, {0, 95, 1}}, 9500) && !lends_rightly({{10, 20, 1}, {0, 95, 1}}, 1900));
+    }
+
     void a_cancelled_read_stops_decoding() {
         const Fixture fixture({10'000}, {1}, always);
         std::stop_source stop;
