@@ -80,7 +80,7 @@ void Worker::read(const Part& block) {
 
 void Worker::hand_over(const ConstTensorView& values, const Layout& places) {
     static const CpuKernels cpu_kernels;
-    refusals_in_a_row_ = 0;
+    if (context_.refusals_in_a_row > 0) context_.refusals_in_a_row = 0;
     const Kernels* own = kernels_of(values.device().backend(), values.dtype());
     commits_.push_back(context_.job.take({values, places, own != nullptr ? *own : cpu_kernels}));
     context_.progress.advance(values.size());
@@ -89,7 +89,7 @@ void Worker::hand_over(const ConstTensorView& values, const Layout& places) {
 void Worker::salvage(const Part& block, const Error& error) {
     // A disk or a server that has gone would otherwise fail once for each page.
     constexpr int most_refusals_in_a_row = 1000;
-    if (error.kind() == ErrorKind::Io && ++refusals_in_a_row_ > most_refusals_in_a_row) throw Error(error);
+    if (error.kind() == ErrorKind::Io && ++context_.refusals_in_a_row > most_refusals_in_a_row) throw Error(error);
     if (const PartBlocks chunks(block, block.source->chunk_shape()); chunks.size() > 1) {
         for (std::int64_t number = 0; number < chunks.size(); ++number) fetch(chunks[number]);
         return;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <vector>
 
 #include "core/analysis/scan.h"
@@ -14,6 +15,8 @@ struct Context {
     std::int64_t stored_count = 0;
     /// Only commits change it.
     Losses losses;
+    /// Over all threads.
+    std::atomic<int> refusals_in_a_row = 0;
 };
 
 /// One thread of a scan: it fetches blocks, and hands them to the job.
@@ -34,7 +37,6 @@ private:
     Context& context_;
     Tensor room_;
     std::vector<Job::Commit> commits_;
-    int refusals_in_a_row_ = 0;
 };
 
 }  // namespace loupe::scan

@@ -1,11 +1,13 @@
 // Servers that fail, refuse, redirect or change a file, and where credentials may go.
 #include <fmt/core.h>
 
+#include <QScopeGuard>
 #include <QTest>
 
 #include <future>
 
 #include "core/analysis/statistics.h"
+#include "core/compute/parallel.h"
 #include "core/document/document.h"
 #include "core/jobs/current_stop.h"
 #include "core/remote/aws_settings.h"
@@ -80,6 +82,9 @@ private slots:
         const SourcePtr values = Document::open(url_, std::make_shared<ChunkCache>())->read_tensor("").values;
         server_.meddle(always({503}));
         server_.forget();
+        // However many threads share the refusals.
+        const auto restore = qScopeGuard([usual = thread_count()] { set_thread_count(usual); });
+        set_thread_count(16);
         Progress progress;
         QVERIFY(fails_with(ErrorKind::Io, "answers 503 Service Unavailable (tried 4 times)",
                            [&] { statistics_of(*values, progress); }));
