@@ -12,16 +12,25 @@ from unittest import mock
 
 import numpy as np
 
-from beside.bench import private_mib_of, report, seconds_of
+from beside.bench import report, seconds_of
 
 TURNS = 7
+
+
+def peak_mib():
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
+
+
+def restart_peak_mib():
+    Path("/proc/self/clear_refs").write_text("5")
+    return peak_mib()
 
 
 def measure_python(bench):
     sys.path.insert(0, str(Path(__file__).parents[3] / "python"))
     path = bench.files.volume(2048)
     array = np.load(path)
-    before_mib = private_mib_of(os.getpid())
+    before_mib = restart_peak_mib()
     import tensorloupe
 
     # The window ends once its picture is painted, and that ends the wait.
@@ -35,7 +44,7 @@ def measure_python(bench):
             local.append(bench.tensorloupe(*bench.picture_of(path), samples_memory=False).seconds)
     note = f"{min(live) * 1e3:.0f} ms against {min(local) * 1e3:.0f} ms"
     report("first picture of 8 GiB in Python, against a file", min(live) / min(local), "x", at_most=1.5, note=note)
-    report("what that adds to Python", private_mib_of(os.getpid()) - before_mib, "MiB", at_most=50)
+    report("what that adds to Python at its peak", peak_mib() - before_mib, "MiB", at_most=50)
 
 
 @contextmanager

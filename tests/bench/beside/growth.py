@@ -8,13 +8,15 @@ from beside.bench import report
 TURNS = 5
 # Beyond what two runs of the same differ by.
 SAME = 1.2
+SAME_MIB = 8
 
 
 def compare(bench, work, most, few, many):
     small, large = bench.best_of(TURNS, *few), bench.best_of(TURNS, *many)
     note = f"{small.seconds * 1e3:.0f} to {large.seconds * 1e3:.0f} ms"
-    note += f", {small.private_mib:.0f} to {large.private_mib:.0f} MiB"
     report(work, large.seconds / small.seconds, "x", at_most=most, note=note)
+    note = f"{small.private_mib:.0f} to {large.private_mib:.0f} MiB"
+    report("  added memory", large.private_mib - small.private_mib, "MiB", at_most=SAME_MIB, note=note)
 
 
 def compare_files(bench, what, few, many):

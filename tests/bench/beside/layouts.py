@@ -2,6 +2,7 @@
 
 import ctypes
 import statistics
+from contextlib import contextmanager
 
 import numpy as np
 import torch
@@ -9,6 +10,8 @@ import torch
 from beside.bench import report, seconds_of
 
 TURNS = 5
+# From glibc's malloc.h.
+M_TRIM_THRESHOLD, M_MMAP_MAX = -1, -4
 
 # The dtype, the shape and the view. Most results have about 128 MiB, which is far beyond the processor's caches.
 LAYOUTS = [
@@ -77,6 +80,7 @@ def ratio_for(library, dtype, shape, text):
     copies["PyTorch"] = copy_with_torch(view, out)
     copies["ours"]()
     assert np.array_equal(out, view), text
+    copies["PyTorch"]()
     best = {name: seconds_of(copy) for name, copy in copies.items()}
     for _ in range(TURNS - 1):
         # A peer that is far behind the other cannot become the one that counts.
@@ -96,7 +100,22 @@ def ratio_for(library, dtype, shape, text):
     return ratio
 
 
+@contextmanager
+def freed_pages_kept():
+    """`flip` allocates its result. This way that is mapped already, as `out` is for the others."""
+    libc = ctypes.CDLL(None)
+    libc.mallopt(M_MMAP_MAX, 0)
+    libc.mallopt(M_TRIM_THRESHOLD, 2**31 - 1)
+    try:
+        yield
+    finally:
+        libc.mallopt(M_MMAP_MAX, 65536)
+        libc.mallopt(M_TRIM_THRESHOLD, 128 << 10)
+        libc.malloc_trim(0)
+
+
 def measure(bench):
     library = ctypes.CDLL(str(bench.tools / "libstrided_copy.so"))
-    ratios = [ratio_for(library, *layout) for layout in LAYOUTS]
+    with freed_pages_kept():
+        ratios = [ratio_for(library, *layout) for layout in LAYOUTS]
     report(f"geometric mean of {len(ratios)} layouts", statistics.geometric_mean(ratios), "x", 2.5)

@@ -36,7 +36,7 @@ def measure(bench):
         report(f"first picture of {work}", min(theirs) / min(ours), "x", start_target, note=note)
         if not step_target:
             continue
-        our_steps = re.findall(r"median ([\d.]+) ms", bench.run_program("window_bench", "steps", make()))
+        our_steps = re.findall(r"step along .*median ([\d.]+) ms", bench.run_program("window_bench", "steps", make()))
         for axis, (own, other) in enumerate(zip(map(float, our_steps), their_steps, strict=True)):
             note = f"{own:.1f} ms against {other:.0f} ms"
             report(f"median step along axis {axis} of {work}", other / own, "x", step_target, note=note)

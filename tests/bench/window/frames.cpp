@@ -93,8 +93,7 @@ void measure_edits() {
 
 void measure_panning(const std::filesystem::path& matrix) {
     WindowDriver user;
-    user.drop({matrix});
-    user.press("Ctrl+2");
+    measure_opening(user, matrix);
     measure_stall("panning and zooming", [&] {
         // From the whole down to single cells and back, with a circle at each zoom.
         constexpr int levels = 6;

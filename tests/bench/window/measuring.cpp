@@ -23,7 +23,7 @@ public:
         since_beat_.start();
     }
 
-    double longest_ms() const { return static_cast<double>(longest_ns_) / 1e6; }
+    double longest_ms() const { return static_cast<double>(std::max(longest_ns_, since_beat_.nsecsElapsed())) / 1e6; }
 
 private:
     void beat() {
@@ -36,6 +36,15 @@ private:
     qint64 longest_ns_ = 0;
 };
 
+/// 0 for a process that has ended.
+double status_mib_of(const std::string& process, std::string_view label) {
+    std::ifstream status("/proc/" + process + "/status");
+    for (std::string word; status >> word;) {
+        if (double kib = 0; word == label && status >> kib) return kib / 1024;
+    }
+    return 0;
+}
+
 }  // namespace
 
 void report(std::string_view work, double figure, double target, std::string_view unit, std::string_view note) {
@@ -46,7 +55,7 @@ void report(std::string_view work, double figure, double target, std::string_vie
 
 void report_frames(std::string_view work, const std::vector<double>& frames_ms, double target_ms) {
     report(fmt::format("{}, 95th percentile", work), percentile(frames_ms, 95), target_ms, "ms",
-           fmt::format("median {:.2f} ms", percentile(frames_ms, 50)));
+           fmt::format("median {:.2f} ms, slowest {:.1f}", percentile(frames_ms, 50), std::ranges::max(frames_ms)));
 }
 
 double milliseconds_of(const std::function<void()>& action) {
@@ -62,11 +71,13 @@ double percentile(std::vector<double> values, std::size_t percent) {
 }
 
 double status_mib(std::string_view label) {
-    std::ifstream status("/proc/self/status");
-    for (std::string word; status >> word;) {
-        if (double kib = 0; word == label && status >> kib) return kib / 1024;
+    double mib = status_mib_of("self", label);
+    if (mib == 0 && label != "RssShmem:") throw_invalid("this system does not tell a process its memory");
+    for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
+        std::ifstream children(thread.path() / "children");
+        for (std::string child; children >> child;) mib += status_mib_of(child, label);
     }
-    throw_invalid("this system does not tell a process its memory");
+    return mib;
 }
 
 double private_mib() {
@@ -89,10 +100,17 @@ void measure_stall(std::string_view work, const std::function<void()>& action) {
     });
     const StallWatch watch;
     const double total_ms = milliseconds_of(action);
+    const double stall_ms = watch.longest_ms();
     sampler = {};
-    report(fmt::format("longest stall, {}", work), watch.longest_ms(), 50, "ms",
-           fmt::format("done in {:.0f} ms", total_ms));
+    report(fmt::format("longest stall, {}", work), stall_ms, 50, "ms", fmt::format("done in {:.0f} ms", total_ms));
     report("  private memory meanwhile", most_mib, (ChunkCache::default_budget_bytes >> 20) + 120, "MiB");
+}
+
+void measure_opening(WindowDriver& user, const std::filesystem::path& file) {
+    measure_stall("opening", [&] {
+        user.drop({file});
+        user.press("Ctrl+2");
+    });
 }
 
 }  // namespace loupe::test

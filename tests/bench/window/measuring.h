@@ -18,7 +18,7 @@ void report_frames(std::string_view work, const std::vector<double>& frames_ms, 
 
 double milliseconds_of(const std::function<void()>& action);
 double percentile(std::vector<double> values, std::size_t percent);
-/// A line of /proc/self/status, such as "VmHWM:".
+/// A line of /proc/self/status, such as "VmHWM:", summed with that of each helper process.
 double status_mib(std::string_view label);
 /// Without mapped files.
 double private_mib();
@@ -27,6 +27,8 @@ Tensor normal_floats(const Shape& shape);
 
 /// Reports the longest time that the window's thread spent on one event during `action`, and the most private memory.
 void measure_stall(std::string_view work, const std::function<void()>& action);
+/// Drops the file and waits for its heat map, under `measure_stall`.
+void measure_opening(WindowDriver& user, const std::filesystem::path& file);
 
 void measure_memory();
 void measure_scrolling();

@@ -27,22 +27,27 @@ QWidget* control_for(WindowDriver& user, int axis) {
 
 void measure_steps(const std::filesystem::path& volume) {
     WindowDriver user;
-    user.drop({volume});
-    user.press("Ctrl+2");
+    measure_opening(user, volume);
     measure_stall("stepping", [&] {
         for (int axis = 0; axis < 3; ++axis) {
             auto* slider = control_for(user, axis)->findChild<QSlider*>();
-            std::vector<double> steps_ms;
-            // Each step follows the picture of the one before at once, which leaves the least time to read ahead.
-            for (int index = first_index + 1; index <= first_index + 150; ++index) {
-                steps_ms.push_back(milliseconds_of([&] {
-                    slider->setValue(index);
-                    while (!user.canvas().is_painted()) QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
-                    QCoreApplication::processEvents();
-                }));
-                if (user.model().plane().axes()[axis].index != index) throw_invalid("the slider did not step");
-            }
-            report_frames(fmt::format("step along axis {}", axis), steps_ms, 16);
+            // Each move follows the picture of the one before at once, which leaves the least time to read ahead.
+            const auto moves_ms = [&](int count, int distance) {
+                std::vector<double> times_ms;
+                for (int move = 0; move < count; ++move) {
+                    const int index = (slider->value() + distance) % (slider->maximum() + 1);
+                    times_ms.push_back(milliseconds_of([&] {
+                        slider->setValue(index);
+                        while (!user.canvas().is_painted())
+                            QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);
+                        QCoreApplication::processEvents();
+                    }));
+                    if (user.model().plane().axes()[axis].index != index) throw_invalid("the slider did not move");
+                }
+                return times_ms;
+            };
+            report_frames(fmt::format("step along axis {}", axis), moves_ms(150, 1), 16);
+            report_frames(fmt::format("leap of 37 along axis {}", axis), moves_ms(60, 37), 50);
         }
     });
 }
