@@ -35,9 +35,10 @@ class Nginx:
         self.folder, self.url, self.secure_url = folder, f"http://127.0.0.1:{port}", f"https://127.0.0.1:{secure_port}"
 
     def sizes_sent(self, program, *arguments):
+        # It logs a request after the reply, but before it takes the next.
+        program.refusal("ls", self.url + "/end")
         os.truncate(self.folder / "access.log", 0)
         program.query(*arguments)
-        # It logs a request after the reply, but before it takes the next.
         program.refusal("ls", self.url + "/end")
         lines = (self.folder / "access.log").read_text().splitlines()
         return [int(line.split()[-1]) for line in lines if not line.startswith("/end")]

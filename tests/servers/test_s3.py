@@ -2,7 +2,6 @@
 
 import json
 import time
-import urllib.error
 import urllib.parse
 import urllib.request
 
@@ -27,7 +26,7 @@ def put(filer_port, key, content):
     while True:
         try:
             return urllib.request.urlopen(request, timeout=60).close()
-        except urllib.error.URLError:
+        except OSError:
             if time.monotonic() > deadline:
                 raise
             time.sleep(0.2)

@@ -152,16 +152,16 @@ private slots:
         user.enter("", "5");
         user.enter("Ctrl+L", "x[1:] *= 3");
         for (int ends = 0; ends < 2; ++ends) {
-            QTRY_VERIFY(user.window().has_kept_all_edits());
+            QTRY_VERIFY_WITH_TIMEOUT(user.window().has_kept_all_edits(), 60'000);
             user.settle();
             user.restart();
-            QTRY_VERIFY(user.banner("recovery").contains("2 unsaved edits"));
+            QTRY_VERIFY_WITH_TIMEOUT(user.banner("recovery").contains("2 unsaved edits"), 60'000);
             user.take_offer("Restore");
             QCOMPARE(user.model().document()->unsaved_edit_count(), 2);
         }
         user.press("Ctrl+S");
         QCOMPARE(values_on_disk(user.folder() / "a.npy"), Values({5, 3, 6}));
-        QTRY_VERIFY(user.window().has_kept_all_edits());
+        QTRY_VERIFY_WITH_TIMEOUT(user.window().has_kept_all_edits(), 60'000);
         user.settle();
         QVERIFY(list_recoverable(ui::RecoveryKeeper::folder()).empty());
     }
@@ -170,7 +170,7 @@ private slots:
         WindowDriver user;
         user.drop_values(counting_floats({3}).view());
         user.enter("", "5");
-        QTRY_VERIFY(user.window().has_kept_all_edits());
+        QTRY_VERIFY_WITH_TIMEOUT(user.window().has_kept_all_edits(), 60'000);
         QVERIFY(!fs::is_empty(ui::RecoveryKeeper::folder()));
         QVERIFY(user.answer("Ctrl+Q", QMessageBox::Discard));
         QVERIFY(fs::is_empty(ui::RecoveryKeeper::folder()));

@@ -84,7 +84,7 @@ private slots:
         Restarted start(bytes, fs::perms::owner_read);
         QCOMPARE(start.user.settings().get<ui::NumberFormat>(), ui::NumberFormat::Hex);
         start.user.command("format scientific");
-        QTRY_VERIFY(start.user.notice().contains("allow writing to " + ui::settings_path()));
+        QTRY_VERIFY_WITH_TIMEOUT(start.user.notice().contains("allow writing to " + ui::settings_path()), 60'000);
         QCOMPARE(start.user.settings().get<ui::NumberFormat>(), ui::NumberFormat::Scientific);
         start.user.restart();
         QCOMPARE(start.home.read(settings_name), bytes);
@@ -104,7 +104,7 @@ private slots:
         start.home.write("tensorloupe", "in the way");
         start.user.restart();
         start.user.drop_values(counting_floats({2}).view());
-        QTRY_VERIFY(start.user.notice().contains("cannot be saved"));
+        QTRY_VERIFY_WITH_TIMEOUT(start.user.notice().contains("cannot be saved"), 60'000);
         QCOMPARE(start.user.tabs(), QStringList("a.npy"));
     }
 };

@@ -208,7 +208,7 @@ private slots:
         QCOMPARE(wrong.load(), 0);
     }
 
-    void inflates_once_for_a_parallel_scan_and_little_after_it() {
+    void inflates_once_for_a_parallel_scan() {
         constexpr std::int64_t piece_bytes = 256 << 10;
         const auto bytes = std::make_shared<WatchedBytes>(long_archive_, "a.zip");
         const BytesPtr content = ZipArchive::open(bytes, 4 << 20)->content("long");
@@ -222,10 +222,15 @@ private slots:
         }
         threads.clear();
         QVERIFY(bytes->read_bytes < long_bytes * 3 / 2);
+    }
 
+    void inflates_little_for_a_jump_back() {
+        const auto bytes = std::make_shared<WatchedBytes>(long_archive_, "a.zip");
+        const BytesPtr content = ZipArchive::open(bytes, 4 << 20)->content("long");
+        content->read_text({0, long_bytes});
         bytes->read_bytes = 0;
         for (std::int64_t at = 3 << 20; at < (3 << 20) + 100'000; at += 100) content->read_text({at, 8});
-        QVERIFY(bytes->read_bytes > 0 && bytes->read_bytes < piece_bytes);
+        QVERIFY(bytes->read_bytes > 0 && bytes->read_bytes < (256 << 10));
     }
 
     void reads_columns_of_a_deflated_tensor_in_one_pass() {
