@@ -215,4 +215,6 @@ jobs:
           GH_REPO: ${{ github.repository }}
         run: |
           sha256sum -- * >"$RUNNER_TEMP/SHA256SUMS"
-          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes ./* "$RUNNER_TEMP/SHA256SUMS"
+          gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes \
+            --notes "Read THIRD_PARTY_NOTICES.md before publishing: the Linux and Windows packages hold both Qt Charts (GPL-3.0) and the CUDA runtime." \
+            ./* "$RUNNER_TEMP/SHA256SUMS"
