@@ -85,8 +85,7 @@ void CellTarget::for_each_field(const Visit& visit) const {
 std::vector<std::string> CellTarget::fill(std::string_view typed) const {
     constexpr std::array<std::pair<std::string_view, Operator>, 4> operators{
         {{"+=", Operator::Add}, {"-=", Operator::Subtract}, {"*=", Operator::Multiply}, {"/=", Operator::Divide}}};
-    const auto* const named =
-        std::ranges::find(operators, trimmed(typed).substr(0, 2), [](auto one) { return one.first; });
+    const auto named = std::ranges::find(operators, trimmed(typed).substr(0, 2), [](auto one) { return one.first; });
     bool calculates = false;
     for_each_field([&](const ViewExpression&, DType dtype, const Range&) {
         calculates = calculates || (named != operators.end() && dtype.is_numeric());

@@ -81,13 +81,15 @@ private:
     }
 
     /// Rows skip through the arrays, which the processor's own prefetcher does not follow.
-    void prefetch(std::size_t cell) const {
+    void prefetch([[maybe_unused]] std::size_t cell) const {
+#ifdef __GNUC__
         constexpr std::size_t cells_ahead = 64;
         if (cell + cells_ahead > positions_.size()) return;
         for (std::size_t i = 0; i < cells_ahead; i += 8) {
             __builtin_prefetch(&positions_[cell + i]);
             __builtin_prefetch(&values_[(cell + i) * item_bytes_]);
         }
+#endif
     }
 
     template <class Visit>

@@ -11,6 +11,7 @@
 
 #include "core/compute/fit.h"
 #include "core/tensor/literal.h"
+#include "core/tensor/number_chars.h"
 #include "core/view/scanner.h"
 
 namespace loupe {
@@ -116,7 +117,7 @@ private:
 
 template <class Number>
 bool parse_whole_text(std::string_view text, Number& number) {
-    const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), number);
+    const auto [end, status] = number_from_chars(text.data(), text.data() + text.size(), number);
     return status == std::errc{} && end == text.data() + text.size();
 }
 

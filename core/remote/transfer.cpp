@@ -178,7 +178,8 @@ private:
         }
         const std::int64_t most_bytes = status() < 400 ? request_.most_body_bytes : most_complaint_bytes;
         const std::int64_t announced_bytes = reply_.number_in("content-length").value_or(0);
-        reply_.is_cut = std::max(announced_bytes, std::ssize(reply_.body) + std::ssize(piece)) > most_bytes;
+        reply_.is_cut =
+            std::max<std::int64_t>(announced_bytes, std::ssize(reply_.body) + std::ssize(piece)) > most_bytes;
         if (reply_.is_cut) return false;
         if (reply_.body.empty()) reply_.body.reserve(static_cast<std::size_t>(announced_bytes));
         reply_.body += piece;

@@ -33,7 +33,7 @@ public:
             const std::int64_t count = std::min(batch, total - first);
             const Value* next = widened(values, first, count);
             for (const Value* end = next + count; next < end;) {
-                const std::int64_t run = std::min(width - column, end - next);
+                const std::int64_t run = std::min<std::int64_t>(width - column, end - next);
                 add_each(folds_.data() + column, next, run, count_);
                 next += run;
                 column += run;

@@ -38,13 +38,13 @@ std::optional<DType> exactly_named(std::string_view name) {
 std::optional<DType> dtype_named(std::string_view name) {
     constexpr char own_order = std::endian::native == std::endian::little ? '<' : '>';
     if (name.starts_with(own_order) || name.starts_with('=') || name.starts_with('|')) name.remove_prefix(1);
-    const auto* alias = std::ranges::find(aliases, name, &Alias::first);
+    const auto alias = std::ranges::find(aliases, name, &Alias::first);
     if (alias != aliases.end()) return exactly_named(alias->second);
 
     if (name.starts_with("M8") || name.starts_with("m8"))
         return exactly_named(fmt::format("{}{}", name[0] == 'M' ? "datetime64" : "timedelta64", name.substr(2)));
 
-    const auto* kind = std::ranges::find(kind_codes, name.substr(0, 1), &Alias::first);
+    const auto kind = std::ranges::find(kind_codes, name.substr(0, 1), &Alias::first);
     std::uint8_t bytes = 0;
     const char* end = name.data() + name.size();
     if (kind == kind_codes.end() || std::from_chars(name.data() + 1, end, bytes).ptr != end) return exactly_named(name);

@@ -54,7 +54,7 @@ void Scanner::advance(std::size_t length) {
 
 void Scanner::skip_space() {
     while (true) {
-        const auto* space = std::ranges::find_if(spaces, [this](std::string_view one) { return sees(one); });
+        const auto space = std::ranges::find_if(spaces, [this](std::string_view one) { return sees(one); });
         if (space == spaces.end()) return;
         offset_ += space->size();
     }

@@ -185,8 +185,8 @@ void check_huge_copy(const Layout& from, std::int64_t item_bytes) {
                                     CHECK(static_cast<const std::byte*>(value)[k] ==
                                           byte_at(position * item_bytes + (offset + k) % item_bytes));
                                 }
-                                lowest = std::min(lowest, at - far_output);
-                                highest = std::max(highest, at + bytes - far_output);
+                                lowest = std::min<std::int64_t>(lowest, at - far_output);
+                                highest = std::max<std::int64_t>(highest, at + bytes - far_output);
                             }};
     std::int64_t moved_bytes = 0;
     for (const Launch& launch : plan_packing(from, item_bytes)) {

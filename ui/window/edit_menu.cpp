@@ -59,10 +59,17 @@ void ask_masked(const MenuParts& parts, const TabModel& model, const QString& ti
                      }});
 }
 
+#ifdef Q_OS_MACOS
+// There ⌘H hides the program.
+constexpr const char* replace_key = "Ctrl+Alt+F";
+#else
+constexpr const char* replace_key = "Ctrl+H";
+#endif
+
 void add_masked_edits(QMenu* menu, const MenuParts& parts) {
     using Rules = std::vector<std::pair<std::string, std::string>>;
     parts.actions.add_for_page(
-        menu, "Replace &NaN or Other Values…", {{"Ctrl+H"}},
+        menu, "Replace &NaN or Other Values…", {{replace_key}},
         [&parts](TensorPage& page) {
             ask_masked(parts, page.model(), "Replace Values",
                        {{"Where", "isnan(x)", {"isnan(x)", "isinf(x)", "x < 0", "abs(x) < 1e-6"}}, {"With", "0"}},

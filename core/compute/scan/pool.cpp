@@ -43,7 +43,7 @@ public:
                     column = cell = 0;
                 }
                 while (cell_ends_[cell] <= column) ++cell;
-                const std::int64_t count = std::min(std::ssize(values), cell_ends_[cell] - column);
+                const std::int64_t count = std::min<std::int64_t>(std::ssize(values), cell_ends_[cell] - column);
                 add(values.first(count), row_cells[cell * inner_.cell_stride]);
                 values = values.subspan(count);
                 column += count;

@@ -47,13 +47,13 @@ constexpr auto tensor_types = std::to_array<TensorType>({
 }  // namespace
 
 const TensorType* tensor_type_by_id(std::uint32_t id) {
-    const auto* found = std::ranges::find(tensor_types, id, &TensorType::id);
-    return found == tensor_types.end() ? nullptr : found;
+    const auto found = std::ranges::find(tensor_types, id, &TensorType::id);
+    return found == tensor_types.end() ? nullptr : &*found;
 }
 
 const TensorType* tensor_type_for(DType dtype) {
-    const auto* found = std::ranges::find(tensor_types, std::optional(dtype), &TensorType::plain);
-    return found == tensor_types.end() ? nullptr : found;
+    const auto found = std::ranges::find(tensor_types, std::optional(dtype), &TensorType::plain);
+    return found == tensor_types.end() ? nullptr : &*found;
 }
 
 }  // namespace loupe::gguf

@@ -25,7 +25,7 @@ public:
         while (!bytes.empty()) {
             const Part& part = *std::prev(std::ranges::upper_bound(parts_, offset_bytes, {}, &Part::start_bytes));
             const std::int64_t inside = offset_bytes - part.start_bytes;
-            const std::int64_t count = std::min(std::ssize(bytes), part.extent.size_bytes - inside);
+            const std::int64_t count = std::min<std::int64_t>(std::ssize(bytes), part.extent.size_bytes - inside);
             const std::int64_t stored = std::max<std::int64_t>(part.file->size_bytes() - part.extent.offset_bytes, 0);
             const std::int64_t present = std::clamp<std::int64_t>(stored - inside, 0, count);
             if (present > 0) part.file->read(part.extent.offset_bytes + inside, bytes.first(present));

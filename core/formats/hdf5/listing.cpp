@@ -24,7 +24,7 @@ LinkBatch all_links(Session& session, const std::string& group, const std::stop_
         // Each call first skips the links before it, so batches grow to keep the total linear. They overlap by one
         // link, because starting at the very end is an error.
         const std::int64_t overlap = all.links.empty() ? 0 : 1;
-        const std::int64_t count = std::max(links_per_call, std::ssize(all.links) / 16);
+        const std::int64_t count = std::max<std::int64_t>(links_per_call, std::ssize(all.links) / 16);
         LinkBatch batch = session.links(group, std::ssize(all.links) - overlap, count, stop);
         const bool is_last = std::ssize(batch.links) < count;
         if (!batch.links.empty())

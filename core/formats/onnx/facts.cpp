@@ -101,7 +101,7 @@ void add_graph_remarks(Wire& wire, Extent graph, std::vector<Attribute>& all) {
 /// The key by which `model_attributes` gives a field that holds text.
 std::optional<std::string> text_key_of(Wire& wire, const Field& field) {
     if (field.is_delimited(schema::model::metadata_props)) return wire.name_in(field.payload, schema::pair::key);
-    const auto* own = std::ranges::find(model_texts, field.number, &NamedField::number);
+    const auto own = std::ranges::find(model_texts, field.number, &NamedField::number);
     if (own == model_texts.end() || field.type != WireType::Length) return std::nullopt;
     return std::string(own->name);
 }
@@ -113,7 +113,7 @@ std::string text_field(const std::string& key, const SourcePtr& values) {
     const bool is_text = value.dtype().kind() == DType::Kind::Text || value.dtype().kind() == DType::Kind::Bytes;
     const std::string text = is_text ? value.text() : value.to_string();
     std::string field;
-    if (const auto* own = std::ranges::find(model_texts, key, &NamedField::name); own != model_texts.end()) {
+    if (const auto own = std::ranges::find(model_texts, key, &NamedField::name); own != model_texts.end()) {
         append_delimited(field, own->number, text);
         return field;
     }

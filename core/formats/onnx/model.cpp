@@ -127,7 +127,7 @@ private:
             if (field.is_delimited(proto::g)) within(label, walk);
             if (field.is_delimited(proto::graphs)) within(next_label(), walk);
         });
-        const auto* plain = std::ranges::find(plain_constants, own_name, &PlainConstant::name);
+        const auto plain = std::ranges::find(plain_constants, own_name, &PlainConstant::name);
         if (constant_name && plain != plain_constants.end() && !is_reference) {
             const ValueList list{attribute, plain->number, plain->item_type};
             const Shape shape = plain->is_list ? Shape{count_values(wire_, list)} : Shape{};

@@ -51,7 +51,7 @@ public:
             if (place.spelled_bytes == spelled_->size_bytes()) throw damage("ends early");
             const std::int64_t skipped = offset_bytes - place.plain_bytes;
             place = decode_block(place, block);
-            const auto count = std::min(std::ssize(block) - skipped, std::ssize(bytes));
+            const auto count = std::min<std::int64_t>(std::ssize(block) - skipped, std::ssize(bytes));
             if (count <= 0) continue;
             std::memcpy(bytes.data(), block.data() + skipped, static_cast<std::size_t>(count));
             bytes = bytes.subspan(static_cast<std::size_t>(count));

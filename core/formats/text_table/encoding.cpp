@@ -32,7 +32,7 @@ public:
             const std::int64_t start_bytes = end == block_ends_.begin() ? 0 : *(end - 1);
             if (start_bytes + std::ssize(text) != *end)
                 throw Error(ErrorKind::BadFile, name() + ": the file has changed since it was opened");
-            const std::int64_t count = std::min(*end - offset_bytes, std::ssize(bytes));
+            const std::int64_t count = std::min<std::int64_t>(*end - offset_bytes, std::ssize(bytes));
             std::copy_n(std::as_bytes(std::span(text)).begin() + (offset_bytes - start_bytes), count, bytes.begin());
             bytes = bytes.subspan(static_cast<std::size_t>(count));
             offset_bytes += count;

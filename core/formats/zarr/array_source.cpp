@@ -229,7 +229,7 @@ private:
         }
         const std::int64_t start = position * item_bytes;
         array_.chain.read_part(file, chunk.offset_bytes + start,
-                               values.first(std::min(std::ssize(values), chunk_bytes - start)));
+                               values.first(std::min<std::int64_t>(std::ssize(values), chunk_bytes - start)));
     }
 
     StorePtr store_;

@@ -49,8 +49,8 @@ void Inflater::inflate(const DeflatedMember& from, std::span<std::byte> content,
     while (!content.empty()) {
         throw_if_stopped(stop);
         // No input is kept between calls, so that a copy is small. Little is read where little is wanted.
-        const std::int64_t input_bytes =
-            std::min({std::ssize(input), std::ssize(content) + 512, from.packed->size_bytes() - taken_bytes_});
+        const std::int64_t input_bytes = std::min<std::int64_t>(
+            {std::ssize(input), std::ssize(content) + 512, from.packed->size_bytes() - taken_bytes_});
         from.packed->read(taken_bytes_, std::span(input).first(static_cast<std::size_t>(input_bytes)));
         const std::size_t room_bytes = std::min(content.size(), most_at_once_bytes);
         stream_->next_in = reinterpret_cast<Bytef*>(input.data());

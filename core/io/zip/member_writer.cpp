@@ -90,7 +90,7 @@ void MemberWriter::write(std::int64_t offset_bytes, std::span<const std::byte> b
 
 std::size_t MemberWriter::read(std::int64_t offset_bytes, std::span<std::byte> bytes) const {
     if (offset_bytes < 0 || offset_bytes >= extent_.size_bytes) return 0;
-    const std::int64_t count_bytes = std::min(std::ssize(bytes), extent_.size_bytes - offset_bytes);
+    const std::int64_t count_bytes = std::min<std::int64_t>(std::ssize(bytes), extent_.size_bytes - offset_bytes);
     return file_.read(extent_.offset_bytes + offset_bytes, bytes.first(static_cast<std::size_t>(count_bytes)));
 }
 
