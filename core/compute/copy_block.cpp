@@ -57,6 +57,34 @@ void gather(Extent extent, std::size_t item_bytes, InputPlane from, OutputPlane 
     }
 }
 
+/// For long packed rows of output from items that lie apart. Streaming them from a buffer spares reading the output.
+bool gather_and_stream(const VectorKernels& kernels, Extent extent, std::int64_t item_bytes, InputPlane from,
+                       OutputPlane to) {
+    alignas(cache_line_bytes) std::array<std::byte, 2048> buffer;
+    const std::int64_t most = std::int64_t{sizeof buffer} / item_bytes;
+    if (!is_vector_item(item_bytes) || extent.columns < most) return false;
+    // The processor fetches ahead only while the addresses keep one direction.
+    if ((from.column_stride_bytes < 0) != (from.row_stride_bytes < 0)) {
+        from = from.upside_down(extent);
+        to = to.upside_down(extent);
+    }
+    for (std::int64_t row = 0; row < extent.rows; ++row) {
+        // After the first run, each starts on a line of its own.
+        const auto past_line =
+            static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(to.at(row, 0)) % cache_line_bytes);
+        for (std::int64_t column = 0, count = 0; column < extent.columns; column += count) {
+            count = std::min(most - (column == 0 ? past_line / item_bytes : 0), extent.columns - column);
+            if (from.column_stride_bytes == -item_bytes) {
+                kernels.reverse(from.at(row, column + count - 1), buffer.data(), count, item_bytes);
+            } else {
+                gather({1, count}, item_bytes, from.from(row, column), {buffer.data(), 0, item_bytes});
+            }
+            kernels.stream(buffer.data(), to.at(row, column), count * item_bytes);
+        }
+    }
+    return true;
+}
+
 /// For packed rows of output whose input is packed, reversed or one item. Returns false for any other.
 bool copy_rows(const VectorKernels& kernels, Extent extent, std::int64_t item_bytes, InputPlane from, OutputPlane to,
                Stores stores) {
@@ -73,6 +101,8 @@ bool copy_rows(const VectorKernels& kernels, Extent extent, std::int64_t item_by
     }
     if (!is_vector_item(item_bytes) || run_bytes < min_run_bytes) return false;
     if (step_bytes != 0 && step_bytes != -item_bytes) return false;
+    if (step_bytes != 0 && stores == Stores::Streaming && gather_and_stream(kernels, extent, item_bytes, from, to))
+        return true;
     for (std::int64_t row = 0; row < extent.rows; ++row) {
         if (step_bytes == 0) {
             kernels.fill(from.at(row, 0), to.at(row, 0), extent.columns, item_bytes, stores);
@@ -129,25 +159,6 @@ bool copy_transposed(const VectorKernels& kernels, Extent extent, std::int64_t i
     }
     if (!transpose_through_buffer(kernels, extent, item_bytes, from, to, stores))
         transpose(kernels, extent, item_bytes, from, to);
-    return true;
-}
-
-/// For long packed rows of output from items that lie apart. Streaming them from a buffer spares reading the output.
-bool gather_and_stream(const VectorKernels& kernels, Extent extent, std::int64_t item_bytes, InputPlane from,
-                       OutputPlane to) {
-    alignas(cache_line_bytes) std::array<std::byte, 2048> buffer;
-    const std::int64_t most = std::int64_t{sizeof buffer} / item_bytes;
-    if (!is_vector_item(item_bytes) || extent.columns < most) return false;
-    for (std::int64_t row = 0; row < extent.rows; ++row) {
-        // After the first run, each starts on a line of its own.
-        const auto past_line =
-            static_cast<std::int64_t>(reinterpret_cast<std::uintptr_t>(to.at(row, 0)) % cache_line_bytes);
-        for (std::int64_t column = 0, count = 0; column < extent.columns; column += count) {
-            count = std::min(most - (column == 0 ? past_line / item_bytes : 0), extent.columns - column);
-            gather({1, count}, item_bytes, from.from(row, column), {buffer.data(), 0, item_bytes});
-            kernels.stream(buffer.data(), to.at(row, column), count * item_bytes);
-        }
-    }
     return true;
 }
 
