@@ -47,7 +47,10 @@ void measure_steps(const std::filesystem::path& volume) {
                 return times_ms;
             };
             report_frames(fmt::format("step along axis {}", axis), moves_ms(150, 1), 16);
-            report_frames(fmt::format("leap of 37 along axis {}", axis), moves_ms(60, 37), 50);
+            // Nothing is read ahead for these, so they have no target but the time of reading a slice.
+            const std::vector<double> leaps_ms = moves_ms(60, 37);
+            fmt::print("  a leap of 37: median {:.1f} ms, slowest {:.1f}\n", percentile(leaps_ms, 50),
+                       std::ranges::max(leaps_ms));
         }
     });
 }
