@@ -4,6 +4,7 @@
 
 #include "core/analysis/scan_blocks.h"
 #include "core/compute/scan/cpu_kernels.h"
+#include "core/jobs/screen_work.h"
 #include "core/tensor/backend.h"
 
 namespace loupe::scan {
@@ -80,6 +81,7 @@ void Worker::read(const Part& block) {
 
 void Worker::hand_over(const ConstTensorView& values, const Layout& places) {
     static const CpuKernels cpu_kernels;
+    give_way_to_screen();
     if (context_.refusals_in_a_row > 0) context_.refusals_in_a_row = 0;
     const Kernels* own = kernels_of(values.device().backend(), values.dtype());
     commits_.push_back(context_.job.take({values, places, own != nullptr ? *own : cpu_kernels}));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/jobs/current_stop.h"
+#include "core/jobs/screen_work.h"
 
 namespace loupe {
 
@@ -74,6 +75,7 @@ void JobQueue::work() {
 
         lock.unlock();
         const PriorityScope priority(static_cast<Priority>(lane - lanes_.data()));
+        if (current_priority() <= Priority::Nearby) note_screen_work();
         if (const StopScope stop(entry.progress->stop()); !entry.progress->is_cancelled()) entry.job(*entry.progress);
         entry.job = nullptr;
         lock.lock();
