@@ -12,7 +12,9 @@ SAME_MIB = 8
 
 
 def compare(bench, work, most, few, many):
-    small, large = bench.best_of(TURNS, *few), bench.best_of(TURNS, *many)
+    # Taking turns spreads a slow spell of the machine over both.
+    turns = [(bench.best_of(1, *few), bench.best_of(1, *many)) for _ in range(TURNS)]
+    small, large = (min(runs, key=lambda run: run.seconds) for runs in zip(*turns, strict=True))
     note = f"{small.seconds * 1e3:.0f} to {large.seconds * 1e3:.0f} ms"
     report(work, large.seconds / small.seconds, "x", at_most=most, note=note)
     note = f"{small.private_mib:.0f} to {large.private_mib:.0f} MiB"

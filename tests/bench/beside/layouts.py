@@ -80,7 +80,9 @@ def ratio_for(library, dtype, shape, text):
     copies["PyTorch"] = copy_with_torch(view, out)
     copies["ours"]()
     assert np.array_equal(out, view), text
-    copies["PyTorch"]()
+    # The heap grows a few times before `flip` gets the same pages again.
+    for _ in range(8 if min(view.strides) < 0 else 0):
+        copies["PyTorch"]()
     best = {name: seconds_of(copy) for name, copy in copies.items()}
     for _ in range(TURNS - 1):
         # A peer that is far behind the other cannot become the one that counts.
