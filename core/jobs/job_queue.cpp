@@ -75,8 +75,10 @@ void JobQueue::work() {
 
         lock.unlock();
         const PriorityScope priority(static_cast<Priority>(lane - lanes_.data()));
-        if (current_priority() <= Priority::Nearby) note_screen_work();
+        const bool is_for_screen = current_priority() <= Priority::Nearby;
+        if (is_for_screen) note_screen_work();
         if (const StopScope stop(entry.progress->stop()); !entry.progress->is_cancelled()) entry.job(*entry.progress);
+        if (is_for_screen) note_screen_work();
         entry.job = nullptr;
         lock.lock();
 

@@ -2,7 +2,7 @@
 
 namespace loupe {
 
-/// Notes that a job has just worked for the screen.
+/// Called before and after each job that works for the screen.
 void note_screen_work();
 
 /// For work that nobody waits for, between its blocks. While the screen is changing, it offers the core to other

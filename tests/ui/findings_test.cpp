@@ -148,6 +148,7 @@ private slots:
         const Sample sample(write_layers);
         WindowDriver user;
         user.drop({sample.path()});
+        user.pause();
         user.click_line("a.h5");
         QCOMPARE(user.tabs(), QStringList({"top", "Overview"}));
         auto* table = user.find<QTableView>();

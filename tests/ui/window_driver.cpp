@@ -13,6 +13,7 @@
 
 #include "tests/support/containers.h"
 #include "ui/common/text.h"
+#include "ui/panels/contents_delegate.h"
 
 namespace loupe::test {
 
@@ -137,7 +138,9 @@ void WindowDriver::click_line(const QString& label) {
     QModelIndex line = tree().model()->index(0, 0);
     while (line.isValid() && line.data() != label) line = tree().indexBelow(line);
     if (!line.isValid()) qFatal("the tree has no line %s", qPrintable(label));
-    click(tree().viewport(), tree().visualRect(line).center());
+    // On its name: a flag, which may appear at any moment, leads elsewhere.
+    const QRect text = ui::ContentsDelegate::parts_of(line, tree().visualRect(line), false).line;
+    click(tree().viewport(), QPoint(text.left() + 3, text.center().y()));
 }
 
 void WindowDriver::click_fact(const QString& name, const QString& section) {
