@@ -89,7 +89,7 @@ private slots:
         user.enter("Ctrl+F", "> 0");
         QVERIFY(user.find<QLabel>("found")->text().contains("Incomplete"));
         user.press("Ctrl+I");
-        QCOMPARE(column_of(*user.find<QTableView>(), OverviewTable::Flags), QStringList("damaged"));
+        QCOMPARE(column_of(*user.find<QTableView>(), OverviewTable::Flags), QStringList("unreadable"));
     }
 
     void finds_matches_in_every_slice_and_steps_through_them() {

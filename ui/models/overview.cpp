@@ -39,10 +39,10 @@ void summarize(Overview::Item& item, const Document& document, Progress& progres
 }  // namespace
 
 Overview::Flag Overview::Item::flag() const {
-    if (!summary) return note.empty() || !entry.error.empty() ? Flag::None : Flag::Damaged;
+    if (!summary) return note.empty() || !entry.error.empty() ? Flag::None : Flag::Unreadable;
     if (summary->statistics.nan > 0) return Flag::Nan;
     if (summary->statistics.inf > 0) return Flag::Inf;
-    return summary->statistics.unreadable > 0 ? Flag::Damaged : summary->is_all_zero() ? Flag::AllZero : Flag::None;
+    return summary->statistics.unreadable > 0 ? Flag::Unreadable : summary->is_all_zero() ? Flag::AllZero : Flag::None;
 }
 
 Overview::Overview(Services& services, std::shared_ptr<Document> document)
@@ -193,7 +193,7 @@ const Overview::Item* Overview::worst_under(const std::string& prefix) const {
 }
 
 QString flag_text(Overview::Flag flag) {
-    constexpr std::array texts{"NaN", "Inf", "damaged", "all zero", ""};
+    constexpr std::array texts{"NaN", "Inf", "unreadable", "all zero", ""};
     return texts.at(static_cast<std::size_t>(flag));
 }
 

@@ -20,7 +20,7 @@ public:
     /// Waiting: there is too much to read unasked, or the user cancelled.
     enum class State { Unlisted, Listing, Waiting, Scanning, Done };
     /// The worst first.
-    enum class Flag { Nan, Inf, Damaged, AllZero, None };
+    enum class Flag { Nan, Inf, Unreadable, AllZero, None };
 
     struct Item {
         Entry entry;
@@ -87,7 +87,7 @@ private:
     Lull lull_{services_.background, [this] { state_ == State::Unlisted ? list() : scan_if_small(); }};
 };
 
-/// "NaN", "Inf", "damaged", "all zero" or nothing.
+/// "NaN", "Inf", "unreadable", "all zero" or nothing.
 QString flag_text(Overview::Flag flag);
 
 /// One for each open file.
