@@ -46,7 +46,7 @@ Document::State::Base Document::State::Base::of(const Format& format, InputPtr i
 
 StoredTensor Document::State::Base::adopt(StoredTensor stored) const {
     if (input->remote()) stored.read_only_reason = behind_a_url;
-    stored.storage = keeping_neighbours(std::move(stored.storage), input->cache());
+    stored.storage = keeping_neighbours(stored.storage, input->cache());
     return stored;
 }
 
